@@ -1,0 +1,40 @@
+"""Explainable image super-resolution.
+
+Arrays follow scikit-image: rows first, channels last, ``uint8``, ``uint16``, or floats with white at 1.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from srviewer.errors import SrviewerError as SrviewerError
+    from srviewer.imaging.degradation import degrade as degrade
+    from srviewer.imaging.metrics import psnr as psnr
+    from srviewer.imaging.metrics import ssim as ssim
+    from srviewer.methods.explaining import explain as explain
+    from srviewer.methods.model import load_model as load_model
+    from srviewer.methods.training import train as train
+    from srviewer.methods.upscaling import upscale as upscale
+
+# Loaded on first use, so that `srviewer --help` does not wait for numba.
+_HOMES = {
+    "SrviewerError": "errors",
+    "degrade": "imaging.degradation",
+    "explain": "methods.explaining",
+    "load_model": "methods.model",
+    "psnr": "imaging.metrics",
+    "ssim": "imaging.metrics",
+    "train": "methods.training",
+    "upscale": "methods.upscaling",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'srviewer' has no attribute {name!r}")
+    return getattr(import_module(f"srviewer.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

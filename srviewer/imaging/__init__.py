@@ -1,0 +1,1 @@
+"""Pixels and files: reading, colour, resampling, degradation, metrics and tiling."""

@@ -1,0 +1,108 @@
+"""The one thread pool, and the callback through which long work reports progress and is cancelled."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+Progress = Callable[[float], None]
+"""Called now and then with the share done, 0 to 1. It cancels the work by raising ``Cancelled``."""
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+POOL_THREAD_NAME = "srviewer-pool"
+
+
+def no_progress(done: float) -> None:
+    """The callback for work that nobody watches."""
+
+
+def share(progress: Progress, start: float, stop: float) -> Progress:
+    """The callback for a step that takes the whole from ``start`` to ``stop``."""
+    return lambda done: progress(start + (stop - start) * done)
+
+
+def thread_count() -> int:
+    """The cores that this process may use, unless ``SRVIEWER_THREADS`` says otherwise."""
+    chosen = os.environ.get("SRVIEWER_THREADS", "")
+    if chosen.isdecimal() and int(chosen) > 0:
+        return int(chosen)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    # Keyed by process too: a forked child inherits the pool but not its threads.
+    return ThreadPoolExecutor(threads, POOL_THREAD_NAME)
+
+
+class _BlasLimit:
+    """Holds BLAS at one thread while any of our work runs, then gives the caller's setting back.
+
+    BLAS's own threads would fight ours for the cores, and make sums depend on their number.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+        self._controller: Any = None
+        self._limit: Any = None
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if self._controller is None:
+                import scipy.linalg  # noqa: F401  # it has a BLAS of its own, which must be loaded to be seen
+                from threadpoolctl import ThreadpoolController
+
+                self._controller = ThreadpoolController()
+            if self._users == 0:
+                self._limit = self._controller.limit(limits=1, user_api="blas")
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if self._users == 0:
+                    self._limit.restore_original_limits()
+
+
+single_threaded_blas = _BlasLimit()
+
+
+def map_parallel(
+    function: Callable[[_Item], _Result], items: Sequence[_Item], progress: Progress = no_progress
+) -> list[_Result]:
+    """``function`` of each item, in order, on all cores. ``progress`` is called on the caller's thread.
+
+    Only a few items are queued at a time, so that a cancel is quick and other callers get their turn.
+    Nothing is still running when this returns or raises.
+    """
+    threads = thread_count()
+    nested = threading.current_thread().name.startswith(POOL_THREAD_NAME)
+    results: list[_Result] = []
+    queued: deque[Future[_Result]] = deque()
+
+    def collect(result: _Result) -> None:
+        results.append(result)
+        progress(len(results) / len(items))
+
+    with single_threaded_blas():
+        try:
+            for item in items:
+                if nested or threads == 1 or len(items) == 1:
+                    collect(function(item))
+                    continue
+                queued.append(_pool(threads, os.getpid()).submit(function, item))
+                if len(queued) > 2 * threads:
+                    collect(queued.popleft().result())
+            while queued:
+                collect(queued.popleft().result())
+        finally:
+            wait([future for future in queued if not future.cancel()])
+    return results

@@ -1,0 +1,72 @@
+"""Rectangles of pixels, and cutting an image into them."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from srviewer.imaging.arrays import Array, Image
+
+
+class Region(NamedTuple):
+    """Rows ``top`` to ``bottom`` and columns ``left`` to ``right``, the ends left out."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    @classmethod
+    def whole(cls, shape: tuple[int, ...]) -> "Region":
+        return cls(0, 0, shape[0], shape[1])
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.bottom - self.top, self.right - self.left
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    def scaled(self, scale: int) -> "Region":
+        return Region(*(edge * scale for edge in self))
+
+    def grown(self, margin: int) -> "Region":
+        return Region(self.top - margin, self.left - margin, self.bottom + margin, self.right + margin)
+
+    def moved(self, down: int, across: int) -> "Region":
+        return Region(self.top + down, self.left + across, self.bottom + down, self.right + across)
+
+    def overlap(self, other: "Region") -> "Region | None":
+        top, left = max(self.top, other.top), max(self.left, other.left)
+        bottom, right = min(self.bottom, other.bottom), min(self.right, other.right)
+        return Region(top, left, bottom, right) if top < bottom and left < right else None
+
+
+def split(shape: tuple[int, ...], side: int) -> list[Region]:
+    """Near-equal tiles of at most ``side`` pixels a side that cover the shape, in reading order."""
+
+    def spans(length: int) -> list[tuple[int, int]]:
+        count = -(-length // side)
+        return list(pairwise(length * step // count for step in range(count + 1)))
+
+    return [
+        Region(top, left, bottom, right) for top, bottom in spans(shape[0]) for left, right in spans(shape[1])
+    ]
+
+
+def mirrored(indices: Array, length: int) -> Array:
+    """Fold indices into ``range(length)`` as symmetric padding does: -1 is 0, and so on without end."""
+    folded = indices % (2 * length)
+    return np.minimum(folded, 2 * length - 1 - folded)
+
+
+def cut(image: Image, region: Region) -> Image:
+    """The region's pixels. Where it reaches past the image, the image is mirrored."""
+    height, width = image.shape[:2]
+    if region.overlap(Region.whole(image.shape)) == region:
+        return image[region.slices]
+    rows = mirrored(np.arange(region.top, region.bottom), height)
+    columns = mirrored(np.arange(region.left, region.right), width)
+    first = columns.min()
+    return image[rows, first : columns.max() + 1].take(columns - first, axis=1)

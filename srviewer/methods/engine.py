@@ -1,0 +1,101 @@
+"""The road through a method: split into luma, chroma and alpha; enlarge tile by tile; merge."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from srviewer.errors import SrviewerError
+from srviewer.imaging.arrays import Image, Plane, as_image, colour_count
+from srviewer.imaging.kernels import Kernel
+from srviewer.imaging.parallel import Progress, map_parallel, no_progress, single_threaded_blas
+from srviewer.imaging.planes import from_planes, luma
+from srviewer.imaging.preparation import data_levels, fill_unusable
+from srviewer.imaging.resampling import enlarge
+from srviewer.imaging.tiling import Region, split
+from srviewer.methods.interface import SCALES, Enlarger, Method, Problem
+from srviewer.methods.records import History
+
+_INTERPOLATION_MARGIN = 3
+
+
+def pose_problem(
+    image: Image, scale: int, known_kernel: Kernel | None = None, history: History | None = None
+) -> Problem:
+    """Check and prepare an input. This reads every pixel, so share one problem between methods."""
+    if scale not in SCALES:
+        raise SrviewerError(f"The scale must be 2, 3 or 4, not {scale!r}.")
+    image = fill_unusable(as_image(image))
+    return Problem(image, data_levels(image), int(scale), known_kernel, history)
+
+
+def fit(problem: Problem, method: Method, parameters: Any, progress: Progress = no_progress) -> "Fitted":
+    with single_threaded_blas():
+        return Fitted(problem, method.fit(problem, parameters, progress))
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A method that is ready to enlarge any part of one input. Regions are in input pixels."""
+
+    problem: Problem
+    enlarger: Enlarger
+
+    @property
+    def tiles(self) -> list[Region]:
+        return split(self.problem.shape, self.enlarger.tile_side)
+
+    @property
+    def margin(self) -> int:
+        return max(self.enlarger.margin, _INTERPOLATION_MARGIN)
+
+    def empty_output(self) -> Image:
+        image, scale = self.problem.image, self.problem.scale
+        return np.empty((image.shape[0] * scale, image.shape[1] * scale, *image.shape[2:]), image.dtype)
+
+    def run(
+        self,
+        progress: Progress = no_progress,
+        *,
+        strength: float = 1,
+        output: Image | None = None,
+        tiles: Sequence[Region] | None = None,
+        on_tile: Callable[[Region], None] = lambda tile: None,
+    ) -> Image:
+        """Enlarge ``tiles``, in that order, into ``output``. ``on_tile`` is called on a pool thread."""
+        result = self.empty_output() if output is None else output
+
+        def fill(tile: Region) -> None:
+            result[tile.scaled(self.problem.scale).slices] = self.render(tile, strength)
+            on_tile(tile)
+
+        map_parallel(fill, self.tiles if tiles is None else tiles, progress)
+        return result
+
+    def render(self, region: Region, strength: float = 1) -> Image:
+        """One region of the output. ``strength`` blends from bicubic, at 0, to the method, at 1."""
+        problem, scale = self.problem, self.problem.scale
+        planes = problem.planes(region.grown(self.margin))
+        core = region.moved(self.margin - region.top, self.margin - region.left).scaled(scale)
+        result = self._enlarge_planes(planes, core)
+        if strength != 1:
+            result = strength * result + (1 - strength) * enlarge(planes, scale, region=core)
+        return from_planes(result, problem.image, problem.levels)
+
+    def _enlarge_planes(self, planes: Plane, core: Region) -> Plane:
+        enlarger, scale = self.enlarger, self.problem.scale
+        colours = colour_count(self.problem.image)
+        if enlarger.works_on == "rgb":
+            result = enlarger.enlarge(planes[:colours])[:, *core.slices]
+        elif colours == 1:
+            result = enlarger.enlarge(planes[0])[None, *core.slices]
+        else:
+            # Each colour's distance from luma is chroma, in any of its usual forms.
+            brightness = luma(planes)
+            result = enlarge(planes[:colours] - brightness, scale, enlarger.other_planes_kernel, core)
+            result += enlarger.enlarge(brightness)[core.slices]
+        if len(planes) > colours:
+            alpha = enlarge(planes[colours:], scale, enlarger.other_planes_kernel, core)
+            result = np.concatenate([result, alpha])
+        return result

@@ -1,0 +1,131 @@
+"""What a method is: parameters, and two steps. It fits once, and then enlarges any tile."""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from srviewer.errors import SrviewerError
+from srviewer.imaging.arrays import Array, Image, Plane
+from srviewer.imaging.kernels import BICUBIC, Kernel
+from srviewer.imaging.parallel import Progress
+from srviewer.imaging.planes import Levels, luma, to_planes
+from srviewer.imaging.tiling import Region, cut
+from srviewer.methods.model import MODEL_SUFFIX, load_model
+from srviewer.methods.parameters import Parameter, describe
+from srviewer.methods.records import History, Trace
+
+if TYPE_CHECKING:
+    from srviewer.imaging.degradation import Degradation
+
+SCALES = (2, 3, 4)
+BEST = "Best"
+AS_PUBLISHED = "As published"
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """All that a method may see. The truth is not part of it."""
+
+    image: Image
+    levels: Levels
+    scale: int
+    known_kernel: Kernel | None = None
+    history: History | None = None
+    """Where to record training, if someone wants to watch it."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.image.shape[0], self.image.shape[1]
+
+    @property
+    def kernel(self) -> Kernel:
+        """How the input was shrunk, or the usual assumption."""
+        return self.known_kernel or BICUBIC
+
+    def planes(self, region: Region) -> Plane:
+        return to_planes(cut(self.image, region), self.levels)
+
+    def luma(self, region: Region) -> Plane:
+        """Fitting should read a bounded number of regions, so that any image takes the same time."""
+        return luma(self.planes(region))
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """The user's images, read one at a time."""
+
+    images: Callable[[], Iterable[Image]]
+    """Starts a pass over them. Each is finite, opaque and not tiny."""
+    count: int
+    scale: int
+    degradation: "Degradation"
+
+
+class Enlarger(ABC):
+    """A fitted method. It is called from several threads at once, so it keeps no state between tiles."""
+
+    margin: int
+    """The input pixels of context that it needs on each side. What it makes of them is thrown away."""
+    works_on: Literal["luma", "rgb"] = "luma"
+    """A luma tile is rows × columns. An RGB tile has a first axis of three channels, or of one for grey."""
+    other_planes_kernel: Kernel = BICUBIC
+    """Enlarges what the method does not see: alpha, and chroma if it works on luma."""
+    tile_side: int = 256
+    """Small enough that a tile takes well under 0.2 s, which is how long a cancel may wait."""
+    note: str = ""
+    """A choice that fitting made, in a few words for the user."""
+
+    @abstractmethod
+    def enlarge(self, tile: Plane, trace: Trace | None = None) -> Plane:
+        """A new array, ``scale`` times the tile in both directions."""
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    """One entry of the registry."""
+
+    name: str
+    title: str
+    summary: str
+    parameters: type[Any]
+    """A frozen dataclass whose fields are made by ``parameter``."""
+    fit: Callable[[Problem, Any, Progress], Enlarger]
+    cost: float = 1
+    """Rough time relative to bicubic, so that quick methods can run first."""
+    models_shrinking: bool = False
+    """Whether knowing the shrinking kernel changes its result."""
+    interpolates_with: Kernel | None = None
+    """Set if the method is plain interpolation, which reaches any size in one step."""
+    other_presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """Departures from the defaults, which are the preset ``Best``."""
+    train: Callable[[TrainingSet, Any, Progress], dict[str, Array]] | None = None
+    """Makes the arrays of a ``Model``."""
+
+    @property
+    def fields(self) -> tuple[Parameter, ...]:
+        return describe(self.parameters)
+
+    @property
+    def presets(self) -> dict[str, Any]:
+        return {name: self.parameters(**values) for name, values in {BEST: {}, **self.other_presets}.items()}
+
+    def configure(self, preset: str = BEST, **values: Any) -> Any:
+        """Checked parameters from values or their text, on top of a preset and a model's own settings."""
+        presets = {name.lower(): parameters for name, parameters in self.presets.items()}
+        base = presets.get(str(preset).lower().replace("-", " ").replace("_", " "))
+        if base is None:
+            raise SrviewerError(f"{self.name} has no preset {preset!r}. It has: {', '.join(self.presets)}.")
+        fields = {entry.name: entry for entry in self.fields}
+        for name in values.keys() - fields.keys():
+            choices = f"It takes: {', '.join(fields)}." if fields else "It takes none."
+            raise SrviewerError(f"{self.name} has no parameter {name!r}. {choices}")
+        model = fields["model"].parse(values["model"]) if "model" in values else None
+        if model and fields["model"].file_pattern.endswith(MODEL_SUFFIX):
+            values = {
+                name: value for name, value in load_model(model).settings.items() if name in fields
+            } | values
+        return dataclasses.replace(
+            base, **{name: fields[name].parse(value) for name, value in values.items()}
+        )

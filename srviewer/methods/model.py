@@ -1,0 +1,126 @@
+"""Trained models, each one file: a NumPy ``.npz`` archive with a JSON header and no pickle."""
+
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from srviewer.errors import SrviewerError
+from srviewer.imaging.arrays import Array
+from srviewer.locations import RESOURCES
+
+FORMAT_VERSION = 1
+MODEL_SUFFIX = ".srmodel"
+MAX_MODEL_BYTES = 2**30
+"""Unpacked. The largest model that training makes is a few per cent of this."""
+_FORMAT_NAME = "srviewer model"
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """What ``srviewer.train`` learned. Pass it, or the path that it was saved to, as ``model=``."""
+
+    method: str
+    scale: int
+    degradation: dict[str, Any]
+    """How the training images were shrunk: the keywords of ``srviewer.degrade``."""
+    settings: dict[str, Any]
+    """The method's parameters in training. They are the defaults wherever the model is used."""
+    arrays: Mapping[str, Array] = field(repr=False)
+    name: str = "The model"
+    skipped: tuple[str, ...] = ()
+    """A message for each file that training could not use. It is not saved."""
+
+    def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+        from srviewer.imaging.atomic import atomic_write
+
+        header = {"format": _FORMAT_NAME, "version": FORMAT_VERSION}
+        header |= {key: getattr(self, key) for key in ("method", "scale", "degradation", "settings")}
+        members: dict[str, Any] = {
+            "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
+            **self.arrays,
+        }
+        with atomic_write(Path(path), overwrite=overwrite) as temporary, temporary.open("wb") as file:
+            np.savez_compressed(file, **members)
+
+    def require(self, method: str, scale: int) -> None:
+        """Refuse a model that was trained for something else."""
+        if self.method != method:
+            raise SrviewerError(f"{self.name} is a {self.method} model, and this needs a {method} model.")
+        if self.scale != scale:
+            raise SrviewerError(
+                f"{self.name} was trained for ×{self.scale}, not ×{scale}. "
+                f"Use ×{self.scale}, or train a model for ×{scale}."
+            )
+
+    def array(self, name: str, dtype: Any, shape: tuple[int | None, ...]) -> Array:
+        """A stored array, checked, because kernels trust their shapes. ``None`` allows any length."""
+        array = self.arrays.get(name)
+        if (
+            array is None
+            or array.dtype != dtype
+            or array.ndim != len(shape)
+            or array.size == 0
+            or any(wanted not in (None, found) for wanted, found in zip(shape, array.shape, strict=True))
+            or (array.dtype.kind == "f" and not np.isfinite(array).all())
+        ):
+            raise SrviewerError(
+                f"{self.name} is damaged: its {name} array is missing or wrong. Train it again."
+            )
+        return np.ascontiguousarray(array)
+
+
+def load_model(source: Model | str | os.PathLike[str]) -> Model:
+    """Read a model file. It is read again only once it has changed."""
+    if isinstance(source, Model):
+        return source
+    path = Path(source).absolute()
+    try:
+        status = path.stat()
+        return _read(path, status.st_mtime_ns, status.st_size)
+    except OSError as error:
+        raise SrviewerError(f"Cannot read the model {source}: {error.strerror or error}.") from error
+
+
+def shipped_model(name: str, scale: int) -> Model:
+    return load_model(RESOURCES / "models" / f"{name}-x{scale}{MODEL_SUFFIX}")
+
+
+@lru_cache(maxsize=16)
+def _read(path: Path, modified: int, size: int) -> Model:
+    damaged = SrviewerError(f"{path.name} is damaged, or is not a srviewer model. Train it again.")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
+                raise damaged
+            arrays = {}
+            for name in archive.namelist():
+                with archive.open(name) as member:
+                    arrays[name.removesuffix(".npy")] = np.lib.format.read_array(member, allow_pickle=False)
+        header = json.loads(arrays.pop("header").tobytes())
+        if header["format"] != _FORMAT_NAME:
+            raise damaged
+        if header["version"] <= FORMAT_VERSION:
+            degradation, settings = dict(header["degradation"]), dict(header["settings"])
+            return Model(
+                str(header["method"]), int(header["scale"]), degradation, settings, arrays, path.name
+            )
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        MemoryError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ):
+        raise damaged from None
+    raise SrviewerError(f"{path.name} was made by a newer srviewer. Update srviewer to use it.")
