@@ -1,21 +1,84 @@
 """Writing a file whole or not at all."""
 
+import os
+import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from srviewer.errors import SrviewerError
 
 
+def require_writable(path: Path, *, overwrite: bool = False) -> None:
+    """Say why ``path`` cannot be written. Call it before long work, so that none is wasted."""
+    try:
+        if path.exists():
+            if not path.is_file():
+                raise SrviewerError(
+                    f"Cannot write {path}: it is {'a folder' if path.is_dir() else 'no file'}."
+                )
+            if not overwrite:
+                raise SrviewerError(f"{path} already exists. Choose another name, or allow overwriting.")
+            if not os.access(path, os.W_OK):
+                raise SrviewerError(f"Cannot write {path}: it is read-only.")
+        if not path.parent.is_dir():
+            raise SrviewerError(f"Cannot write {path}: there is no folder {path.parent}.")
+    except OSError as error:
+        raise _failure(path, error) from error
+
+
 @contextmanager
 def atomic_write(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
-    """Yield a temporary path that becomes ``path`` if the block succeeds."""
-    if path.exists() and not overwrite:
-        raise SrviewerError(f"{path} already exists.")
-    temporary = path.with_name(f".{uuid.uuid4().hex}.part")
+    """Yield a temporary path to write into, whose contents become ``path`` if the block succeeds."""
+    require_writable(path, overwrite=overwrite)
+    target = Path(os.path.realpath(path))  # a link keeps pointing at the file
+    hidden = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        yield temporary
-        temporary.replace(path)
+        with _draft(hidden) as draft:
+            yield draft
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+        require_writable(path, overwrite=overwrite)  # it may have appeared meanwhile
+        with suppress(OSError):
+            shutil.copymode(target, hidden)
+        hidden.replace(target)
+    except OSError as error:
+        raise _failure(path, error) from error
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            hidden.unlink()
+
+
+def write_text(path: Path, text: str, *, overwrite: bool = False) -> None:
+    with atomic_write(path, overwrite=overwrite) as temporary:
+        temporary.write_bytes(text.encode(errors="replace"))
+
+
+@contextmanager
+def _draft(hidden: Path) -> Iterator[Path]:
+    """A file that is called ``hidden`` afterwards.
+
+    Where the system allows, it has no name until then, so that even a killed process leaves nothing.
+    """
+    descriptor = None
+    if hasattr(os, "O_TMPFILE") and Path("/proc/self/fd").is_dir():
+        with suppress(OSError):
+            descriptor = os.open(hidden.parent, os.O_TMPFILE | os.O_RDWR, 0o666)
+    if descriptor is None:
+        hidden.touch()
+        yield hidden
+        return
+    try:
+        nameless = Path(f"/proc/self/fd/{descriptor}")
+        yield nameless
+        try:
+            os.link(nameless, hidden, src_dir_fd=descriptor)  # with a descriptor, Python follows the link
+        except OSError:
+            shutil.copyfile(nameless, hidden)
+    finally:
+        os.close(descriptor)
+
+
+def _failure(path: Path, error: OSError) -> SrviewerError:
+    return SrviewerError(f"Cannot write {path}: {(error.strerror or str(error)).lower()}.")

@@ -1,0 +1,178 @@
+"""From a file to upright pixels with straight alpha, at the file's own depth."""
+
+import dataclasses
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from srviewer.errors import SrviewerError
+from srviewer.imaging.arrays import Array, Image, type_white
+from srviewer.imaging.files.formats import PathLike
+from srviewer.imaging.files.metadata import Metadata
+from srviewer.imaging.limits import require_readable, strips
+from srviewer.imaging.profiles import profile_space, separations_to_srgb
+
+_HEIF_BRANDS = {b"heic": "HEIC", b"heix": "HEIC", b"mif1": "HEIF", b"avif": "AVIF", b"avis": "AVIF"}
+_WHITE_IS_ZERO = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    pixels: Image
+    """Rows × columns for grey; otherwise with a last axis of grey and alpha, RGB or RGBA."""
+    metadata: Metadata
+    notes: list[str]
+    """What the user should know, such as pages that were not read."""
+
+
+@dataclass(frozen=True)
+class Header:
+    """The pixels that a file would give, known without decoding them."""
+
+    shape: tuple[int, int, int]
+    sample_bytes: int
+
+    @classmethod
+    def from_spec(cls, spec: Any) -> "Header":
+        sides = (spec.width, spec.height) if _orientation(spec) > 4 else (spec.height, spec.width)
+        return cls((*sides, spec.nchannels), spec.format.size())
+
+
+def read_header(path: PathLike) -> Header:
+    with _opened(Path(path)) as file:
+        return Header.from_spec(file.spec())
+
+
+def read_image(path: PathLike) -> Picture:
+    """Read any supported file, whatever its name says it is."""
+    path = Path(path)
+    with _opened(path) as file:
+        spec = file.spec_dimensions(0)
+        spec.extra_attribs = file.spec().extra_attribs
+        spec.alpha_channel = file.spec().alpha_channel
+        pixels = file.read_image(0, 0, 0, spec.nchannels, spec.format)
+        if pixels is None or file.has_error:  # a cut JPEG only sets the flag
+            raise SrviewerError(f"Cannot open {path}: it is cut short or damaged.")
+        plugin = file.format_name()
+        pages = _page_count(file, path) * spec.depth
+    notes = [f"{path.name} has {pages} pages or frames. Only the first is used."] if pages > 1 else []
+    pixels = pixels[0] if pixels.ndim == 4 else pixels
+    metadata = Metadata.from_spec(spec, turned=_orientation(spec) > 4)
+    if plugin != "png":
+        metadata = dataclasses.replace(metadata, gamma=None)
+    if pixels.dtype.kind == "i" or (pixels.dtype.kind == "u" and pixels.itemsize > 2):
+        metadata = dataclasses.replace(metadata, integer_type=pixels.dtype.name)
+        pixels = pixels.astype(np.promote_types(pixels.dtype, np.float32))
+    if plugin == "tiff":
+        pixels = _interpret_tiff(pixels, spec, path)
+    elif spec.nchannels > 4:
+        raise SrviewerError(f"Cannot open {path}: it has {spec.nchannels} channels, and four is the most.")
+    if "CMYK" in (spec.getattribute("jpeg:ColorSpace"), spec.getattribute("tiff:ColorSpace")) or (
+        spec.getattribute("jpeg:ColorSpace") == "YCbCrK"
+    ):
+        if profile_space(metadata.icc_profile) == "CMYK" and pixels.dtype == np.uint8:
+            pixels = separations_to_srgb(path, metadata.icc_profile, pixels)
+        metadata = dataclasses.replace(metadata, icc_profile=None)
+        notes.append(f"{path.name} is CMYK, and was converted to RGB.")
+    pixels = _upright(pixels, _orientation(spec))
+    return Picture(pixels[..., 0] if pixels.shape[2] == 1 else pixels, metadata, notes)
+
+
+@contextmanager
+def _readable_name(path: Path) -> Iterator[str]:
+    """The name to give OpenImageIO, once the causes that it would not name are ruled out."""
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise SrviewerError(f"Cannot open {path}: it is {'a folder' if path.is_dir() else 'not a file'}.")
+        with path.open("rb") as stream:
+            start = stream.read(12)
+    except OSError as error:
+        raise SrviewerError(
+            f"Cannot open {path}: {error.strerror.lower() if error.strerror else error}."
+        ) from error
+    if not start:
+        raise SrviewerError(f"Cannot open {path}: the file is empty.")
+    if start[4:8] == b"ftyp" and (brand := _HEIF_BRANDS.get(start[8:])):
+        raise SrviewerError(f"Cannot open {path}: {brand} is not supported. Export it as JPEG, PNG or TIFF.")
+    if str(path).encode(errors="replace").decode() == str(path):
+        yield str(path)
+    else:  # it takes only UTF-8 names, and old archives on Unix have others
+        with path.open("rb") as stream:
+            yield f"/dev/fd/{stream.fileno()}"
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    import OpenImageIO as oiio
+
+    options = oiio.ImageSpec()
+    options.attribute("oiio:UnassociatedAlpha", 1)
+    oiio.attribute("limits:imagesize_MB", 0)  # our own limit says what would fit
+    with _readable_name(path) as name:
+        file = oiio.ImageInput.open(name, options)
+        if file is None:
+            _discard_error(oiio)
+            raise SrviewerError(
+                f"Cannot open {path}: it is damaged, or not a PNG, JPEG, TIFF, WebP, BMP or PGM/PPM image."
+            )
+        try:
+            header = Header.from_spec(file.spec())
+            require_readable(str(path), header.shape, header.sample_bytes * file.spec().depth)
+            yield file
+        finally:
+            _discard_error(file)
+            file.close()
+
+
+def _discard_error(source: Any) -> None:
+    """OpenImageIO prints any error that nobody has collected."""
+    with suppress(UnicodeDecodeError):
+        source.geterror()
+
+
+def _orientation(spec: Any) -> int:
+    orientation = int(spec.get_int_attribute("Orientation", 1))
+    return orientation if 1 <= orientation <= 8 else 1
+
+
+def _upright(pixels: Array, orientation: int) -> Array:
+    if orientation > 4:
+        pixels = pixels.swapaxes(0, 1)
+    down = -1 if orientation in (3, 4, 7, 8) else 1
+    across = -1 if orientation in (2, 3, 6, 7) else 1
+    return np.ascontiguousarray(pixels[::down, ::across])
+
+
+def _page_count(file: Any, path: Path) -> int:
+    if file.format_name() == "png":  # OpenImageIO does not notice that a PNG is animated
+        with path.open("rb") as stream:
+            before_pixels = stream.read(2**20).partition(b"IDAT")[0]
+        return int.from_bytes(before_pixels.partition(b"\0\0\0\x08acTL")[2][:4]) or 1
+    pages = 1
+    while file.seek_subimage(pages, 0):
+        pages += 1
+    return pages
+
+
+def _interpret_tiff(pixels: Array, spec: Any, path: Path) -> Array:
+    """Apply what a TIFF's tags say about its samples, where OpenImageIO leaves that to us."""
+    channels, white = pixels.shape[2], type_white(pixels.dtype)
+    photometric = spec.get_int_attribute("tiff:PhotometricInterpretation", 1)
+    if channels > 4 or (channels in (2, 4) and spec.alpha_channel != channels - 1 and photometric < 2):
+        raise SrviewerError(
+            f"Cannot open {path}: its {channels} channels are not grey or RGB with alpha. "
+            "Save each channel as a file of its own."
+        )
+    if photometric == _WHITE_IS_ZERO and pixels.dtype == np.uint16:
+        pixels[..., 0] = ~pixels[..., 0]
+    if spec.alpha_channel == channels - 1 and not spec.get_int_attribute("tiff:UnassociatedAlpha"):
+        for strip in strips(pixels.shape):
+            colours, alpha = pixels[strip][..., :-1], pixels[strip][..., -1:] / white
+            straight = colours / np.where(alpha > 0, alpha, 1)
+            colours[...] = straight if pixels.dtype.kind == "f" else straight.round().clip(0, white)
+    return pixels
