@@ -74,6 +74,51 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 
 @_operation
+def load_halves(_: Any, array: Any, index: Any) -> Any:
+    """Sixteen bfloat16 values from eight ``uint32`` elements: their low halves, and their high halves."""
+    pair = types.UniTuple(_lanes, 2)
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = builder.load(_address(context, builder, array, *arguments), align=1)
+        low, high = (
+            builder.shl(bits, bits.type([16] * LANES)),
+            builder.and_(bits, bits.type([-65536] * LANES)),
+        )
+        return context.make_tuple(builder, pair, [builder.bitcast(half, _VECTOR) for half in (low, high)])
+
+    return pair(array, types.intp), build
+
+
+@_operation
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to bring an element's cache line in from memory."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.bitcast(_address(context, builder, array, *arguments), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])
+
+    return types.void(array, types.intp), build
+
+
+@_operation
+def gather(_: Any, array: Any, base: Any, offsets: Any, index: Any) -> Any:
+    """The ``float32`` elements at ``base`` plus each of the eight offsets from ``index`` on."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        table = builder.gep(context.make_array(offsets)(context, builder, arguments[2]).data, [arguments[3]])
+        vector = ir.Constant(_VECTOR, None)
+        for lane in map(_INT, range(LANES)):
+            offset = builder.load(builder.gep(table, [lane]))
+            vector = builder.insert_element(vector, builder.load(builder.gep(data, [offset])), lane)
+        return vector
+
+    return _lanes(array, types.intp, offsets, types.intp), build
+
+
+@_operation
 def store(_: Any, array: Any, index: Any, values: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=1)

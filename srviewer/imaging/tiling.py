@@ -55,6 +55,16 @@ def split(shape: tuple[int, ...], side: int) -> list[Region]:
     ]
 
 
+def spread(shape: tuple[int, ...], side: int, most: int) -> list[Region]:
+    """At most so many of the tiles, from all over the shape."""
+    tiles = split(shape, side)
+    if len(tiles) <= most:
+        return tiles
+    # One from each stretch of the list, at a random place in it: equal steps could fall down one column.
+    places = (np.arange(most) + np.random.default_rng(0).random(most)) * len(tiles) / most
+    return [tiles[place] for place in np.unique(places.astype(int))]
+
+
 def mirrored(indices: Array, length: int) -> Array:
     """Fold indices into ``range(length)`` as symmetric padding does: -1 is 0, and so on without end."""
     folded = indices % (2 * length)

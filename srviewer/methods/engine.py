@@ -20,14 +20,19 @@ from srviewer.methods.records import History
 _INTERPOLATION_MARGIN = 3
 
 
+def check_scale(scale: int) -> int:
+    if scale not in SCALES:
+        raise SrviewerError(f"The scale must be 2, 3 or 4, not {scale!r}.")
+    return int(scale)
+
+
 def pose_problem(
     image: Image, scale: int, known_kernel: Kernel | None = None, history: History | None = None
 ) -> Problem:
     """Check and prepare an input. This reads every pixel, so share one problem between methods."""
-    if scale not in SCALES:
-        raise SrviewerError(f"The scale must be 2, 3 or 4, not {scale!r}.")
+    scale = check_scale(scale)
     image = fill_unusable(as_image(image))
-    return Problem(image, data_levels(image), int(scale), known_kernel, history)
+    return Problem(image, data_levels(image), scale, known_kernel, history)
 
 
 def fit(problem: Problem, method: Method, parameters: Any, progress: Progress = no_progress) -> "Fitted":
@@ -46,9 +51,10 @@ class Fitted:
     def tiles(self) -> list[Region]:
         return split(self.problem.shape, self.enlarger.tile_side)
 
-    @property
-    def margin(self) -> int:
-        return max(self.enlarger.margin, _INTERPOLATION_MARGIN)
+    def context(self, region: Region) -> Region:
+        """What the method reads to enlarge a region. It starts on the grid of a further shrinking."""
+        top, left, bottom, right = region.grown(max(self.enlarger.margin, _INTERPOLATION_MARGIN))
+        return Region(top - top % self.problem.scale, left - left % self.problem.scale, bottom, right)
 
     def empty_output(self) -> Image:
         image, scale = self.problem.image, self.problem.scale
@@ -76,25 +82,26 @@ class Fitted:
     def render(self, region: Region, strength: float = 1) -> Image:
         """One region of the output. ``strength`` blends from bicubic, at 0, to the method, at 1."""
         problem, scale = self.problem, self.problem.scale
-        planes = problem.planes(region.grown(self.margin))
-        core = region.moved(self.margin - region.top, self.margin - region.left).scaled(scale)
-        result = self._enlarge_planes(planes, core)
+        context = self.context(region)
+        planes = problem.planes(context)
+        core = region.moved(-context.top, -context.left).scaled(scale)
+        result = self._enlarge_planes(planes, context, core)
         if strength != 1:
             result = strength * result + (1 - strength) * enlarge(planes, scale, region=core)
         return from_planes(result, problem.image, problem.levels)
 
-    def _enlarge_planes(self, planes: Plane, core: Region) -> Plane:
+    def _enlarge_planes(self, planes: Plane, context: Region, core: Region) -> Plane:
         enlarger, scale = self.enlarger, self.problem.scale
         colours = colour_count(self.problem.image)
         if enlarger.works_on == "rgb":
-            result = enlarger.enlarge(planes[:colours])[:, *core.slices]
+            result = enlarger.enlarge_at(planes[:colours], context)[:, *core.slices]
         elif colours == 1:
-            result = enlarger.enlarge(planes[0])[None, *core.slices]
+            result = enlarger.enlarge_at(planes[0], context)[None, *core.slices]
         else:
             # Each colour's distance from luma is chroma, in any of its usual forms.
             brightness = luma(planes)
             result = enlarge(planes[:colours] - brightness, scale, enlarger.other_planes_kernel, core)
-            result += enlarger.enlarge(brightness)[core.slices]
+            result += enlarger.enlarge_at(brightness, context)[core.slices]
         if len(planes) > colours:
             alpha = enlarge(planes[colours:], scale, enlarger.other_planes_kernel, core)
             result = np.concatenate([result, alpha])

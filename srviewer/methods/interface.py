@@ -2,7 +2,7 @@
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -56,11 +56,19 @@ class Problem:
 class TrainingSet:
     """The user's images, read one at a time."""
 
-    images: Callable[[], Iterable[Image]]
-    """Starts a pass over them. Each is finite, opaque and not tiny."""
+    image: Callable[[int], Image]
+    """Reads one by its number. Each is finite and opaque, spans its type's range, and is of bounded size."""
     count: int
     scale: int
     degradation: "Degradation"
+
+    def luma_pair(self, truth: Image, seed: int) -> tuple[Plane, Plane]:
+        """The luma of the degraded image, and of the truth that lies under it."""
+        small = dataclasses.replace(self.degradation, seed=self.degradation.seed + seed).apply(
+            truth, self.scale
+        )
+        large = truth[Region.whole(small.shape).scaled(self.scale).slices]
+        return luma(to_planes(small, Levels.of_type(small))), luma(to_planes(large, Levels.of_type(large)))
 
 
 class Enlarger(ABC):
@@ -80,6 +88,10 @@ class Enlarger(ABC):
     @abstractmethod
     def enlarge(self, tile: Plane, trace: Trace | None = None) -> Plane:
         """A new array, ``scale`` times the tile in both directions."""
+
+    def enlarge_at(self, tile: Plane, place: Region) -> Plane:
+        """As ``enlarge``, for a method that must know where in the input the tile, margin included, lies."""
+        return self.enlarge(tile)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +114,8 @@ class Method:
     """Departures from the defaults, which are the preset ``Best``."""
     train: Callable[[TrainingSet, Any, Progress], dict[str, Array]] | None = None
     """Makes the arrays of a ``Model``."""
+    not_trained: tuple[str, ...] = ()
+    """The parameters that choose among models, and so are no part of one."""
 
     @property
     def fields(self) -> tuple[Parameter, ...]:

@@ -14,6 +14,7 @@ import numpy as np
 
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Array
+from srviewer.imaging.kernels import Kernel
 from srviewer.locations import RESOURCES
 
 FORMAT_VERSION = 1
@@ -49,6 +50,18 @@ class Model:
         }
         with atomic_write(Path(path), overwrite=overwrite) as temporary, temporary.open("wb") as file:
             np.savez_compressed(file, **members)
+
+    @property
+    def kernel(self) -> Kernel:
+        """The kernel that shrank the training images."""
+        from srviewer.imaging.degradation import Degradation
+
+        try:
+            return Degradation(**self.degradation).shrink_kernel
+        except (TypeError, SrviewerError):
+            raise SrviewerError(
+                f"{self.name} is damaged: its degradation is unknown. Train it again."
+            ) from None
 
     def require(self, method: str, scale: int) -> None:
         """Refuse a model that was trained for something else."""

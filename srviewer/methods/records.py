@@ -7,6 +7,8 @@ import numpy as np
 
 from srviewer.imaging.arrays import Array, Plane
 
+StepKind = Literal["estimate", "picture", "difference"]
+
 
 @dataclass(frozen=True)
 class Step:
@@ -15,7 +17,7 @@ class Step:
     title: str
     caption: str
     image: Plane
-    kind: Literal["estimate", "picture", "difference"]
+    kind: StepKind
     """An estimate has the output's size and can be scored. A difference is signed, around zero."""
 
 

@@ -1,8 +1,12 @@
 """Every method, by name."""
 
+import os
+from typing import Any
+
 from srviewer.errors import SrviewerError
-from srviewer.methods import backprojection, interpolation
+from srviewer.methods import backprojection, gmm, interpolation, onnx, vq
 from srviewer.methods.interface import Method
+from srviewer.methods.model import Model, load_model
 
 METHODS: dict[str, Method] = {
     method.name: method
@@ -12,9 +16,21 @@ METHODS: dict[str, Method] = {
         interpolation.BICUBIC_METHOD,
         interpolation.LANCZOS_METHOD,
         backprojection.BACKPROJECTION,
+        vq.VQ,
+        vq.VQ_LOOKUP,
+        vq.SEARCH_PASTE,
+        gmm.GMM,
+        onnx.ONNX,
     )
 }
-DEFAULT_METHOD = "backprojection"
+DEFAULT_METHOD = "vq"
+
+
+def choose_method(name: str | None, model: Any = None) -> Method:
+    """The method that is named; failing that, the one that the model is for; failing that, the default."""
+    if name is None and model and isinstance(model, Model | str | os.PathLike):
+        name = "onnx" if str(model).lower().endswith(".onnx") else load_model(model).method
+    return get_method(DEFAULT_METHOD if name is None else name)
 
 
 def get_method(name: str) -> Method:

@@ -1,0 +1,83 @@
+"""Example pairs from a Laplacian pyramid (section 2 of the paper)."""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from srviewer.imaging.arrays import Array, Plane
+from srviewer.imaging.kernels import BILINEAR, Kernel
+from srviewer.imaging.parallel import Progress, map_parallel
+from srviewer.imaging.resampling import enlarge, shrink
+from srviewer.imaging.tiling import Region, spread
+from srviewer.methods.interface import Problem
+
+BLOCK = 4
+"""A block of L1 is 4×4. The block of L0 that it predicts lies under its central 2×2."""
+SELF_PAIRS = 32768
+
+
+class Pairs(NamedTuple):
+    blocks: Array
+    """Examples × 16, from L1."""
+    details: Array
+    """Examples × (2 × scale)², from L0."""
+
+    @classmethod
+    def joined(cls, parts: "list[Pairs]") -> "Pairs":
+        return cls(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
+
+
+def low_band(plane: Plane, scale: int, kernel: Kernel) -> Plane:
+    """bilinear(I2): the plane shrunk and enlarged again. The plane less this is L1."""
+    return enlarge(shrink(plane, scale, kernel), scale, BILINEAR, Region.whole(plane.shape))
+
+
+def low_band_margin(scale: int, kernel: Kernel) -> int:
+    return int(kernel.radius(scale)) + scale + 1
+
+
+def draw_positions(small: Plane, count: int, random: np.random.Generator) -> tuple[Array, Array]:
+    """Rows and columns of up to ``count`` blocks. Flat blocks teach little, so they are drawn less often."""
+    centres = small[1:-2, 1:-2], small[1:-2, 2:-1], small[2:-1, 1:-2], small[2:-1, 2:-1]
+    contrast = np.abs(centres[0] - centres[3]) + np.abs(centres[1] - centres[2])
+    chosen = np.arange(contrast.size)
+    if count < contrast.size:
+        keys = random.standard_exponential(contrast.size, np.float32) / (contrast.ravel() + 0.01).clip(
+            max=0.2
+        )
+        chosen = np.argpartition(keys, count)[:count]
+    return np.divmod(chosen, max(contrast.shape[1], 1))
+
+
+def cut_blocks(small: Plane, at: tuple[Array, Array], scale: int, kernel: Kernel) -> Array:
+    difference = small - low_band(small, scale, kernel)
+    return sliding_window_view(difference, (BLOCK, BLOCK))[at].reshape(-1, BLOCK * BLOCK)
+
+
+def cut_details(large: Plane, small: Plane, at: tuple[Array, Array], scale: int) -> Array:
+    windows = sliding_window_view(large - enlarge(small, scale, BILINEAR), (2 * scale, 2 * scale))
+    return windows[(at[0] + 1) * scale, (at[1] + 1) * scale].reshape(-1, 4 * scale * scale)
+
+
+def self_pairs(problem: Problem, pyramid_kernel: Kernel, augment: bool, progress: Progress) -> Pairs:
+    """Set A: the input plays the large image, and is shrunk once more to make the small one."""
+    scale = problem.scale
+    phases = list(product(range(scale if augment else 1), repeat=2))
+    planes = [problem.luma(region) for region in spread(problem.shape, side=96 * scale, most=16)]
+    jobs = list(enumerate(product(planes, phases)))
+
+    def draw(job: tuple[int, tuple[Plane, tuple[int, int]]]) -> Pairs:
+        seed, (plane, (top, left)) = job
+        height, width = ((side - skip) // scale for side, skip in zip(plane.shape, (top, left), strict=True))
+        if min(height, width) < BLOCK:
+            return Pairs(
+                np.empty((0, BLOCK * BLOCK), np.float32), np.empty((0, 4 * scale * scale), np.float32)
+            )
+        large = plane[Region(0, 0, height, width).scaled(scale).moved(top, left).slices]
+        small = shrink(large, scale, problem.kernel)
+        at = draw_positions(small, SELF_PAIRS // len(jobs), np.random.default_rng(seed))
+        return Pairs(cut_blocks(small, at, scale, pyramid_kernel), cut_details(large, small, at, scale))
+
+    return Pairs.joined(map_parallel(draw, jobs, progress))
