@@ -1,0 +1,19 @@
+"""``gmm``: the self-similarity prior of Mathematical Problems in Engineering, 2015, article 312423.
+
+The equations are rebuilt from the paper's prose. Read ``fitting``, ``learning``, ``prior`` and ``enlarger``.
+"""
+
+from srviewer.methods.gmm.fitting import fit_gmm
+from srviewer.methods.gmm.parameters import PUBLISHED, GmmParameters
+from srviewer.methods.interface import AS_PUBLISHED, Method
+
+GMM = Method(
+    "gmm",
+    "GMM",
+    "Learns from the input alone how its patches look at a finer scale, with a mixture of Gaussians.",
+    GmmParameters,
+    fit_gmm,
+    cost=100,
+    models_shrinking=True,
+    other_presets={AS_PUBLISHED: PUBLISHED},
+)

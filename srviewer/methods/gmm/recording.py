@@ -1,0 +1,149 @@
+"""Writing down what an enlargement does, for explanations and the teaching views."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from srviewer.imaging.arrays import Array, Plane
+from srviewer.imaging.kernels import BICUBIC
+from srviewer.imaging.resampling import enlarge
+from srviewer.methods.gmm.prior import Prior
+from srviewer.methods.records import Step, Trace, Vote
+from srviewer.methods.symmetry import turn_orders
+
+SIMILAR_PATCHES = 6
+
+
+class Recorder:
+    """Does nothing without a trace. Terms that are added halfway to ×4 are carried on by bicubic."""
+
+    def __init__(self, trace: Trace | None, tile: Plane, scale: int) -> None:
+        self._trace, self._tile, self._scale = trace, tile, scale
+        self._round = 0
+
+    def interpolated(self, estimate: Plane) -> None:
+        if self._trace is None:
+            return
+        if self._round:
+            self._show("Doubled again", "×4 is ×2 twice. The same mixtures serve again.", estimate)
+        else:
+            self._add("interpolation", estimate)
+            self._show("Bicubic", "The first estimate holds only the low band of the large image.", estimate)
+
+    def constrained(self, correction: Plane, estimate: Plane) -> None:
+        if self._trace is None:
+            return
+        self._add("input constraint", correction)
+        title = f"Round {self._round}: image step" if self._round else "Image step"
+        if title == self._trace.steps[-2:][0].title:
+            title = "Image step at ×4"
+        self._show(title, "The estimate is corrected so that it shrinks back to the input.", estimate)
+
+    def predicted(self, prior: Prior, estimate: Plane, detail: Plane) -> None:
+        if self._trace is None:
+            return
+        self._round += 1
+        part = f"predicted detail, round {self._round}"
+        self._add(part, detail)
+        caption = (
+            "Each component predicts what a patch lacks, from what such patches lack in a smaller copy of "
+            "the input. Posteriors blend the predictions."
+        )
+        self._trace.steps.append(
+            Step(f"Round {self._round}: predicted detail", caption, self._full_size(detail), "difference")
+        )
+        caption = "The detail is added. Edges are sharper, but the estimate has drifted from the input."
+        self._show(f"Round {self._round}: patch step", caption, estimate + detail)
+        zoom = len(estimate) // len(self._tile)
+        if self._round == 1:
+            self._trace.labels = _likeliest_components(prior, estimate, zoom)
+        if self._trace.pixel is not None:
+            rows, columns = (_sources(place, self._scale // zoom) for place in self._trace.pixel)
+            self._trace.votes += _votes(prior, estimate, rows, columns, zoom, part)
+
+    def _full_size(self, plane: Plane) -> Plane:
+        factor = self._scale * len(self._tile) // len(plane)
+        return plane.copy() if factor == 1 else enlarge(plane, factor)
+
+    def _add(self, part: str, term: Plane) -> None:
+        assert self._trace is not None
+        self._trace.parts[part] = self._trace.parts.get(part, 0) + self._full_size(term)
+
+    def _show(self, title: str, caption: str, estimate: Plane) -> None:
+        assert self._trace is not None
+        self._trace.steps.append(Step(title, caption, self._full_size(estimate), "estimate"))
+
+
+def _likeliest_components(prior: Prior, estimate: Plane, zoom: int) -> Array:
+    """Of the patch that is centred on each input pixel."""
+    grid, classifier = prior.grid, prior.classifier
+    padded = grid.pad(estimate)
+    tops, lefts = (np.arange(0, side, zoom) + grid.first for side in estimate.shape)
+    corners = grid.corners(padded, tops, lefts)
+    labels = [
+        classifier.posteriors(classifier.terms(grid.cut(padded, corners[span]).vectors)).argmax(axis=0)
+        for span in classifier.spans(len(corners))
+    ]
+    return np.concatenate(labels).reshape(len(tops), len(lefts))
+
+
+def _sources(place: int, factor: int) -> list[tuple[int, float]]:
+    """Along one axis, the pixels of an estimate that make up an output pixel, with their weights."""
+    (places,), (weights,) = BICUBIC.taps(1 / factor, place, 1)
+    return [(int(at), float(weight)) for at, weight in zip(places, weights, strict=True) if weight]
+
+
+def _votes(
+    prior: Prior,
+    estimate: Plane,
+    rows: list[tuple[int, float]],
+    columns: list[tuple[int, float]],
+    zoom: int,
+    part: str,
+) -> Iterator[Vote]:
+    grid, classifier = prior.grid, prior.classifier
+    side, padded = grid.side, grid.pad(estimate)
+    tops, lefts = (grid.starts(axis[0][0], axis[-1][0] + 1) for axis in (rows, columns))
+    patches = grid.cut(padded, grid.corners(padded, tops, lefts))
+    posteriors = classifier.posteriors(classifier.terms(patches.vectors)).T
+    similar = _most_similar(prior, patches.vectors)
+    upright, orders = grid.places(padded)[0], turn_orders(side)
+    for index, (top, left) in enumerate(product(tops.tolist(), lefts.tolist())):
+        blend = np.tensordot(posteriors[index], prior.predictors, 1)
+        order = orders[patches.poses[index]]
+        for (row, row_weight), (column, column_weight) in product(rows, columns):
+            if 0 <= row - top < side and 0 <= column - left < side:
+                yield Vote(
+                    part,
+                    box=(top / zoom, left / zoom, (top + side) / zoom, (left + side) / zoom),
+                    patch=padded.take(patches.corners[index] + upright).reshape(side, side),
+                    features=patches.vectors[index],
+                    label=int(posteriors[index].argmax()),
+                    predictor=blend[1:].T @ classifier.basis,
+                    bias=blend[0],
+                    output=order.tolist().index((row - top) * side + column - left),
+                    share=row_weight * column_weight / float(grid.overlaps(np.array([row, column])).prod()),
+                    gain=float(patches.gains[index]),
+                    details={"posteriors": posteriors[index], "similar": similar[index], "order": order},
+                )
+
+
+def _most_similar(prior: Prior, vectors: Array) -> list[Array]:
+    """For each vector, the boxes in the whole input of the nearest training patches that do not overlap."""
+    basis = prior.classifier.basis
+    features = np.concatenate([example.patches(prior.grid).vectors @ basis.T for example in prior.examples])
+    boxes = np.concatenate([example.boxes(prior.grid) for example in prior.examples])
+    lengths = np.einsum("ij,ij->i", features, features)
+    found = []
+    for wanted in vectors @ basis.T:
+        distances = lengths - 2 * (features @ wanted)
+        count = min(200, len(distances))
+        nearest = np.argpartition(distances, count - 1)[:count]
+        candidates = boxes[nearest[np.argsort(distances[nearest])]]
+        kept: list[Array] = []
+        while len(candidates) and len(kept) < SIMILAR_PATCHES:
+            kept.append(candidates[0])
+            candidates = candidates[np.abs(candidates - candidates[0]).max(axis=1) >= prior.grid.side]
+        found.append(np.array(kept))
+    return found
