@@ -1,0 +1,1 @@
+"""The numbers behind the workbench: maps, profiles, spectra, and where results differ."""

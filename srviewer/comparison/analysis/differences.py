@@ -1,0 +1,66 @@
+"""Finding the places where results disagree most."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from srviewer.comparison.analysis.pixels import brightness
+from srviewer.comparison.source import Source
+from srviewer.imaging.arrays import Array, Image, type_white
+from srviewer.imaging.parallel import Progress, no_progress
+from srviewer.imaging.tiling import Region
+
+REGION_SIDE = 48
+_MAX_SAMPLES = 2**21
+_STRIDES = (1, 5, 7, 11, 13, 17, 19, 23)
+"""None shares a factor with a scale, so the samples fall on every position within an input pixel."""
+
+
+def rivals(results: list[Image], source: Source) -> list[Image]:
+    """What to set against each other: the results, or a lone result and the truth."""
+    return results if len(results) > 1 or source.truth is None else [*results, source.truth]
+
+
+def differing_regions(
+    images: Sequence[Image], count: int = 8, side: int = REGION_SIDE, progress: Progress = no_progress
+) -> list[Region]:
+    """Squares that do not overlap, in falling order of the variance of luma between the images."""
+    from scipy.ndimage import uniform_filter
+
+    if len(images) < 2:
+        return []
+    height, width = images[0].shape[:2]
+    side = min(side, height, width)
+    stride = next((step for step in _STRIDES if height * width <= _MAX_SAMPLES * step**2), _STRIDES[-1])
+    samples = (brightness(image[::stride, ::stride]) / type_white(image.dtype) for image in images)
+    first = next(samples)
+    total, squares = np.zeros((2, *first.shape))
+    for done, sample in enumerate(samples, 1):
+        total += sample - first
+        squares += np.square(sample - first, dtype=np.float64)
+        progress(done / len(images))
+    variance = squares / len(images) - np.square(total / len(images))
+    # Indexed by each square's top left sample.
+    span = -(-side // stride)
+    rows, columns = (height - side) // stride + 1, (width - side) // stride + 1
+    means = uniform_filter(variance, span)[span // 2 :, span // 2 :][:rows, :columns]
+    regions: list[Region] = []
+    while len(regions) < count and means.max() > 1e-15:
+        row, column = (int(index) for index in np.unravel_index(means.argmax(), means.shape))
+        regions.append(Region(0, 0, side, side).moved(row * stride, column * stride))
+        means[max(row - span + 1, 0) : row + span, max(column - span + 1, 0) : column + span] = 0
+    return regions
+
+
+def look_alike(first: Image, second: Image) -> bool:
+    """Whether two images, of any sizes, are versions of one picture."""
+
+    def thumbnail(image: Image) -> Array:
+        rows, columns = (((np.arange(256) + 0.5) * side / 256).astype(np.intp) for side in image.shape[:2])
+        blocks = (
+            brightness(image[np.ix_(rows, columns)]).reshape(16, 16, 16, 16).mean(axis=(1, 3), dtype=float)
+        )
+        return (blocks - blocks.mean()).ravel()
+
+    ours, theirs = thumbnail(first), thumbnail(second)
+    return bool(ours @ theirs > 0.95 * np.linalg.norm(ours) * np.linalg.norm(theirs))

@@ -1,0 +1,141 @@
+import sys
+
+import numpy as np
+import pytest
+
+from srviewer.errors import Cancelled, SrviewerError
+from srviewer.methods.onnx import model_scale
+from srviewer.methods.upscaling import upscale
+
+onnx = pytest.importorskip("onnx")
+onnxruntime = pytest.importorskip("onnxruntime")
+node = onnx.helper.make_node
+
+
+def save(path, nodes, shape, weights=(), inputs=("x",), element=onnx.TensorProto.FLOAT):
+    graph = onnx.helper.make_graph(
+        nodes,
+        "test",
+        [onnx.helper.make_tensor_value_info(name, element, shape) for name in inputs],
+        [onnx.helper.make_tensor_value_info("y", element, None)],
+        [onnx.numpy_helper.from_array(np.float32(array), name) for name, array in dict(weights).items()],
+    )
+    onnx.save(
+        onnx.helper.make_model(graph, opset_imports=[onnx.helper.make_opsetid("", 17)], ir_version=9), path
+    )
+    return str(path)
+
+
+def network(path, channels=3, scale=2, size=("h", "w"), dilation=1, stride=1, channels_last=False):
+    """Nearest-neighbour enlargement plus the output of two random layers."""
+    random = np.random.default_rng(1)
+    weights = {
+        "w1": random.normal(0, 0.1, (6, channels * stride**2, 5, 5)),
+        "w2": random.normal(0, 0.02, (channels * (scale * stride) ** 2, 6, 3, 3)),
+        "scales": [1, 1, scale, scale],
+    }
+    first, last = ([0, 3, 1, 2], [0, 2, 3, 1]) if channels_last else ([0, 1, 2, 3],) * 2
+    nodes = [
+        node("Transpose", ["x"], ["in"], perm=first),
+        node("SpaceToDepth", ["in"], ["packed"], blocksize=stride),
+        node("Conv", ["packed", "w1"], ["a"], pads=[2 * dilation] * 4, dilations=[dilation] * 2),
+        node("Relu", ["a"], ["b"]),
+        node("Conv", ["b", "w2"], ["c"], pads=[1] * 4),
+        node("DepthToSpace", ["c"], ["detail"], blocksize=scale * stride),
+        node("Resize", ["in", "", "scales"], ["base"], mode="nearest"),
+        node("Add", ["base", "detail"], ["out"]),
+        node("Transpose", ["out"], ["y"], perm=last),
+    ]
+    return save(path, nodes, [1, *size, channels] if channels_last else [1, channels, *size], weights)
+
+
+def run_whole(model, image):
+    batch = np.atleast_3d(image).transpose(2, 0, 1)[None]
+    return onnxruntime.InferenceSession(model).run(None, {"x": batch})[0][0].transpose(1, 2, 0).squeeze()
+
+
+def noise(*shape):
+    return np.random.default_rng(2).random(shape, np.float32)
+
+
+@pytest.mark.parametrize(
+    ("channels", "scale", "options"),
+    [(3, 2, {}), (1, 3, {}), (3, 4, {}), (1, 2, {"dilation": 9}), (3, 2, {"stride": 2})],
+)
+def test_tiles_equal_one_run_on_the_whole_image(tmp_path, channels, scale, options):
+    model = network(tmp_path / "m.onnx", channels, scale, **options)
+    image = noise(270, 302, channels).squeeze()
+    assert model_scale(model) == scale
+    np.testing.assert_allclose(upscale(image, scale, "onnx", model=model), run_whole(model, image), atol=1e-5)
+
+
+@pytest.mark.parametrize("options", [{"size": (40, 56)}, {"size": (40, "w")}, {"channels_last": True}])
+@pytest.mark.parametrize("shape", [(40, 56, 3), (93, 71, 3)])
+def test_fixed_sizes_and_other_layouts_give_the_same_pixels(tmp_path, options, shape):
+    image = noise(*shape)
+    result = upscale(image, 2, "onnx", model=network(tmp_path / "m.onnx", **options))
+    np.testing.assert_allclose(result, run_whole(network(tmp_path / "plain.onnx"), image), atol=1e-5)
+
+
+@pytest.mark.parametrize("options", [{}, {"channels": 1}, {"size": (32, 32)}, {"stride": 4}])
+@pytest.mark.parametrize("shape", [(1, 1), (7, 5, 2), (9, 35, 3), (11, 6, 4)])
+def test_any_image_keeps_its_type_and_channels(tmp_path, options, shape):
+    image = (noise(*shape) * 65535).astype(np.uint16)
+    result = upscale(image, 2, "onnx", model=network(tmp_path / "m.onnx", **options))
+    assert (result.dtype, result.shape) == (np.uint16, (2 * shape[0], 2 * shape[1], *shape[2:]))
+
+
+def test_a_one_channel_model_makes_the_luma_of_a_colour_image(tmp_path):
+    model, image = network(tmp_path / "m.onnx", channels=1), noise(30, 40, 3)
+    weights = np.float32([0.299, 0.587, 0.114])
+    result = upscale(image, 2, "onnx", model=model)
+    np.testing.assert_allclose(result @ weights, run_whole(model, image @ weights), atol=1e-5)
+
+
+def test_a_model_trained_on_0_to_255_is_recognised(tmp_path):
+    nodes = [node("Resize", ["x", "", "s"], ["big"], mode="nearest"), node("Add", ["big", "one"], ["y"])]
+    model = save(tmp_path / "m.onnx", nodes, [1, 3, "h", "w"], {"s": [1, 1, 2, 2], "one": 1})
+    image = np.full((8, 8, 3), 100, np.uint8)
+    assert (upscale(image, 2, "onnx", model=model) == 101).all()
+    assert (upscale(image, 2, "onnx", model=model, white=1) == 255).all()
+
+
+def test_progress_is_reported_and_cancels(tmp_path):
+    seen = []
+
+    def progress(done):
+        seen.append(done)
+        if done > 0.5:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        upscale(noise(600, 600), 2, "onnx", model=network(tmp_path / "m.onnx", 1), progress=progress)
+    assert seen == sorted(seen) and len(seen) > 3 and seen[-1] < 1
+
+
+@pytest.mark.parametrize(
+    ("build", "reason"),
+    [
+        (lambda path: network(path, channels=4), "takes 4 channels"),
+        (lambda path: network(path, scale=1), "no larger than its input"),
+        (lambda path: network(path, scale=5), "64×64 pixels into 320×320"),
+        (lambda path: network(path, scale=3), "×3, not ×2"),
+        (lambda path: save(path, [node("Flatten", ["x"], ["y"])], [1, 3, 8, 8]), "output is not an image"),
+        (lambda path: save(path, [node("Relu", ["x"], ["y"])], [1, 10]), "2 axes"),
+        (lambda path: save(path, [node("Relu", ["x"], ["y"])], [4, 3, 8, 8]), "batch size of 1"),
+        (lambda path: save(path, [node("Add", ["x", "z"], ["y"])], [1, 3, 8, 8], inputs="xz"), "2 inputs"),
+        (lambda path: path.write_text("not a model") and path, "m.onnx is damaged"),
+        (lambda path: path, "Cannot read the model"),
+        (lambda path: "", "needs a model"),
+    ],
+)
+def test_an_unsuitable_model_is_told_why(tmp_path, build, reason):
+    with pytest.raises(SrviewerError, match=reason):
+        upscale(noise(8, 8, 3), 2, "onnx", model=build(tmp_path / "m.onnx"))
+
+
+def test_without_the_runtime_the_message_says_what_to_install(tmp_path, monkeypatch):
+    model = network(tmp_path / "m.onnx")
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(SrviewerError, match=r"srviewer\[onnx\]"):
+        model_scale(model)
