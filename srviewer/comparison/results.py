@@ -1,0 +1,29 @@
+"""What a pane shows once its work is done."""
+
+from dataclasses import dataclass, field
+
+from srviewer.comparison.pyramid import Pyramid
+from srviewer.imaging.arrays import Image
+from srviewer.imaging.metrics import Protocol, Score
+from srviewer.methods.engine import Fitted
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    pixels: Image
+    """In the type of the user's file."""
+    pyramid: Pyramid
+    fitted: Fitted | None = None
+    seconds: float | None = None
+    """Fitting and enlarging, without the time spent waiting for other panes."""
+    scores: dict[Protocol, Score | str] = field(default_factory=dict)
+    """Those measured so far, or the reason why there is none."""
+
+    @property
+    def note(self) -> str:
+        return self.fitted.enlarger.note if self.fitted else ""
+
+    @property
+    def nbytes(self) -> int:
+        # A fitted method keeps its input alive, even after the source has been forgotten.
+        return self.pyramid.nbytes + (self.fitted.problem.image.nbytes if self.fitted else 0)

@@ -1,0 +1,111 @@
+"""Everything that the user has chosen. A ``Setup`` and a ``View`` are the whole state of a comparison."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from srviewer.comparison.camera import Camera
+from srviewer.imaging.degradation import Degradation
+from srviewer.imaging.files import Picture
+from srviewer.imaging.metrics import Protocol
+from srviewer.imaging.tiling import Region
+from srviewer.methods.registry import DEFAULT_METHOD, METHODS, get_method
+
+BASELINE_METHOD = "bilinear"
+"""Gains are measured from it."""
+
+
+class Mode(StrEnum):
+    SCORE = "score"
+    """The image is the truth. It is shrunk, and each method is scored on getting it back."""
+    ENLARGE = "enlarge"
+    """The image is the input."""
+
+
+class Layout(StrEnum):
+    GRID = "grid"
+    FLIP = "flip"
+    WIPE = "wipe"
+
+
+def default_methods(mode: Mode) -> tuple[str, ...]:
+    wanted = (BASELINE_METHOD, "vq", "gmm") if mode is Mode.SCORE else ("bicubic",)
+    return tuple(name for name in METHODS if name in (*wanted, DEFAULT_METHOD))
+
+
+@dataclass(frozen=True, eq=False)
+class Pasted:
+    """An image that has no file."""
+
+    picture: Picture
+    name: str = "Pasted image"
+
+
+@dataclass(frozen=True)
+class Pinned:
+    """A method held at fixed parameters, to compare it with itself."""
+
+    id: str
+    method: str
+    parameters: Any
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Outside:
+    """A result that was made elsewhere."""
+
+    id: str
+    path: Path
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What is compared."""
+
+    image: Path | Pasted | None = None
+    truth: Path | None = None
+    """The user's own truth for ``image``, in ``Mode.ENLARGE``."""
+    mode: Mode = Mode.SCORE
+    scale: int = 2
+    degradation: Degradation = field(default_factory=Degradation)
+    knows_kernel: bool = True
+    """Whether methods are told the degradation's kernel."""
+    protocol: Protocol | None = None
+    """None is the published one, whose border follows the scale."""
+    methods: tuple[str, ...] = default_methods(Mode.SCORE)
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    """By method name. A method that is absent has its defaults."""
+    extras: tuple[Pinned | Outside, ...] = ()
+    strength: float = 1.0
+    """In ``Mode.ENLARGE``, blends from bicubic, at 0, to each method that does more than interpolate."""
+    boxes: tuple[Region, ...] = ()
+    """Crops for a figure, in output pixels."""
+
+    @property
+    def protocol_in_use(self) -> Protocol:
+        return self.protocol or Protocol(border=self.scale)
+
+    def parameters_of(self, method: str) -> Any:
+        return self.parameters.get(method) or get_method(method).parameters()
+
+    def strength_of(self, method: str) -> float:
+        blends = self.mode is Mode.ENLARGE and get_method(method).interpolates_with is None
+        return self.strength if blends else 1.0
+
+
+@dataclass(frozen=True)
+class View:
+    """How it is looked at."""
+
+    layout: Layout = Layout.GRID
+    selected: str = DEFAULT_METHOD
+    """The pane that is saved, copied, shown alone, and on the right of the wipe."""
+    other: str = "input"
+    """The pane on the left of the wipe."""
+    wipe: float = 0.5
+    camera: Camera | None = None
+    """None fits the whole picture, whatever the size of the panes."""

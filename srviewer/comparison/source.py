@@ -1,0 +1,174 @@
+"""From the user's files to the input and truth that every pane shares."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from srviewer.comparison.pyramid import Pyramid
+from srviewer.comparison.results import Result
+from srviewer.comparison.setup import Mode, Pasted, Setup
+from srviewer.errors import SrviewerError
+from srviewer.imaging.arrays import Image
+from srviewer.imaging.degradation import Degradation, crop_to_multiple
+from srviewer.imaging.files import Picture, read_image
+from srviewer.imaging.parallel import Progress, share
+from srviewer.imaging.planes import Levels
+from srviewer.imaging.preparation import data_levels, fill_unusable
+from srviewer.methods.engine import pose_problem
+from srviewer.methods.interface import SCALES, Problem
+
+
+class Stamp(NamedTuple):
+    """A file as it is now. Once the file has been edited, its stamp is another."""
+
+    path: Path
+    version: tuple[int, int] | None
+
+    @classmethod
+    def of(cls, path: Path) -> "Stamp":
+        try:
+            status = path.stat()
+        except OSError:
+            return cls(path, None)  # reading it will say what is wrong
+        return cls(path, (status.st_mtime_ns, status.st_size))
+
+
+@dataclass(frozen=True)
+class Request:
+    """The part of a setup that decides the source."""
+
+    image: Stamp | Pasted
+    truth: Stamp | None
+    scale: int
+    degradation: Degradation | None
+    """None where the image is the input itself."""
+    knows_kernel: bool
+
+    @classmethod
+    def of(cls, setup: Setup, stamps: dict[Path, Stamp]) -> "Request":
+        assert setup.image is not None
+        image = stamps[setup.image] if isinstance(setup.image, Path) else setup.image
+        if setup.mode is Mode.SCORE:
+            return cls(image, None, setup.scale, setup.degradation, setup.knows_kernel)
+        return cls(image, stamps[setup.truth] if setup.truth else None, setup.scale, None, False)
+
+    @property
+    def name(self) -> str:
+        return self.image.name if isinstance(self.image, Pasted) else self.image.path.name
+
+    @property
+    def path(self) -> Path | None:
+        return None if isinstance(self.image, Pasted) else self.image.path
+
+    def shows_same_as(self, other: "Request") -> bool:
+        """Whether both are of one image, even if its file was edited in between."""
+        return self.image == other.image or (self.path is not None and self.path == other.path)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    request: Request
+    picture: Picture
+    """The image as it was read."""
+    problem: Problem
+    input_result: Result
+    truth_result: Result | None
+
+    @property
+    def name(self) -> str:
+        return self.request.name
+
+    @property
+    def levels(self) -> Levels:
+        """The display range that all panes share."""
+        return self.problem.levels
+
+    @property
+    def profile(self) -> bytes | None:
+        return self.picture.metadata.icc_profile
+
+    @property
+    def scale(self) -> int:
+        return self.problem.scale
+
+    @property
+    def input(self) -> Image:
+        return self.input_result.pixels
+
+    @property
+    def truth(self) -> Image | None:
+        return self.truth_result.pixels if self.truth_result else None
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The rows and columns of the output."""
+        return self.problem.shape[0] * self.scale, self.problem.shape[1] * self.scale
+
+    @property
+    def nbytes(self) -> int:
+        shrunk = self.truth_result.nbytes if self.truth_result else 0
+        return self.picture.pixels.nbytes + self.input_result.nbytes + shrunk
+
+
+def load_source(request: Request, earlier: Source | None, progress: Progress) -> Source:
+    """``earlier`` saves reading the same file again."""
+    if isinstance(request.image, Pasted):
+        picture = request.image.picture
+    elif earlier and earlier.request.image == request.image:
+        picture = earlier.picture
+    else:
+        picture = read_image(request.image.path)
+    progress(0.4)
+    small, truth = _input_and_truth(request, picture.pixels, share(progress, 0.4, 0.6))
+    progress(0.6)
+    kernel = request.degradation.shrink_kernel if request.degradation and request.knows_kernel else None
+    problem = pose_problem(small, request.scale, kernel)
+    levels, profile = problem.levels, picture.metadata.icc_profile
+    progress(0.8)
+    shown = Result(small, Pyramid.of(problem.image, request.scale, levels=levels, profile=profile))
+    progress(0.9)
+    truth_result = None if truth is None else fixed_result(truth, problem, profile)
+    return Source(request, picture, problem, shown, truth_result)
+
+
+def _input_and_truth(request: Request, pixels: Image, progress: Progress) -> tuple[Image, Image | None]:
+    scale = request.scale
+    if request.degradation is not None:
+        if min(pixels.shape[:2]) < scale:
+            raise SrviewerError(
+                f"{request.name} is {size_text(pixels.shape)}, too small to shrink by {scale}. "
+                "Choose Enlarge my image instead."
+            )
+        return request.degradation.apply(pixels, scale, progress), crop_to_multiple(pixels, scale)
+    if request.truth is None:
+        return pixels, None
+    return pixels, read_at_output_size(request.truth.path, pixels.shape, scale)
+
+
+def read_at_output_size(path: Path, input_shape: tuple[int, ...], scale: int) -> Image:
+    """A truth or an outside result. It may be cropped as the protocol crops, but it is never resized."""
+    pixels = read_image(path).pixels
+    fitting = [s for s in SCALES if (pixels.shape[0] // s, pixels.shape[1] // s) == input_shape[:2]]
+    if scale in fitting:
+        return crop_to_multiple(pixels, scale)
+    wanted = size_text((input_shape[0] * scale, input_shape[1] * scale))
+    advice = (
+        f"It fits ×{fitting[0]}." if fitting else "Resizing it would change the scores, so it is not used."
+    )
+    raise SrviewerError(
+        f"{path.name} is {size_text(pixels.shape)}, but the {size_text(input_shape)} input "
+        f"gives {wanted} at ×{scale}. {advice}"
+    )
+
+
+def fixed_result(pixels: Image, problem: Problem, profile: bytes | None) -> Result:
+    """A picture that no method made. The input's display range means nothing to one of another type."""
+    shown = np.ascontiguousarray(fill_unusable(pixels))
+    own_levels = problem.levels if pixels.dtype == problem.image.dtype else data_levels(shown)
+    return Result(pixels, Pyramid.of(shown, levels=own_levels, profile=profile))
+
+
+def size_text(shape: tuple[int, ...]) -> str:
+    return f"{shape[1]} × {shape[0]}"

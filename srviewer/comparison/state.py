@@ -1,0 +1,282 @@
+"""The comparison: it takes the user's intent, and keeps the source, the panes and the camera in step."""
+
+import dataclasses
+import itertools
+from collections.abc import Callable
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+from srviewer.comparison.cache import Cache
+from srviewer.comparison.camera import Camera, Size
+from srviewer.comparison.framing import first_camera, moved_camera
+from srviewer.comparison.panes import INPUT, Pane, method_pane, plan_panes
+from srviewer.comparison.samples import is_sample
+from srviewer.comparison.scheduling import MAX_CACHE_BYTES, Scheduler
+from srviewer.comparison.setup import (
+    BASELINE_METHOD,
+    Layout,
+    Mode,
+    Outside,
+    Pasted,
+    Pinned,
+    Setup,
+    View,
+    default_methods,
+)
+from srviewer.comparison.source import Request, Source, Stamp, load_source
+from srviewer.comparison.tasks import Tasks, do_nothing
+from srviewer.imaging.metrics import Protocol, Score
+from srviewer.imaging.tiling import Region
+from srviewer.methods.registry import METHODS, get_method
+
+_LOADING = "load the source"
+
+
+class Change(Enum):
+    SETUP = auto()
+    SOURCE = auto()
+    PANES = auto()
+    VIEW = auto()
+    CAMERA = auto()
+
+
+class Comparison:
+    """Use it from one thread. With the default ``tasks``, each call returns once its work is done."""
+
+    def __init__(self, tasks: Tasks | None = None, notify: Callable[[Change], None] = do_nothing) -> None:
+        self.tasks = tasks or Tasks()
+        self.setup, self.view = Setup(), View()
+        self.source: Source | None = None
+        """The one on show. While another is loading, no pane has a result."""
+        self.panes: list[Pane] = []
+        self.viewport: Size = (400, 400)
+        self.methods_by_mode = {mode: default_methods(mode) for mode in Mode}
+        self.scheduler = Scheduler(self.tasks, self._region_to_fill_first, lambda: notify(Change.PANES))
+        self._notify = notify
+        self._sources: Cache[Source] = Cache(MAX_CACHE_BYTES // 4, 8)
+        self._stamps: dict[Path, Stamp] = {}
+        self._loading: Request | None = None
+        self._last_good = (self.setup, self.view, self._stamps)
+        self._baseline: Pane | None = None
+        self._own_image_mode = Mode.ENLARGE
+        self._camera_is_given = False
+
+    # What there is
+
+    def pane(self, pane_id: str | None) -> Pane | None:
+        return next((pane for pane in self.panes if pane.id == pane_id), None)
+
+    @property
+    def selected(self) -> Pane | None:
+        return self.pane(self.view.selected)
+
+    @property
+    def protocol(self) -> Protocol:
+        return self.setup.protocol_in_use
+
+    @property
+    def baseline(self) -> Score | None:
+        return self._baseline.score if self._baseline else None
+
+    @property
+    def loading(self) -> bool:
+        return self._loading is not None
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.tasks.running)
+
+    @property
+    def camera(self) -> Camera:
+        whole = Region.whole(self.source.shape if self.source else (1, 1))
+        return self.view.camera or Camera.framing(whole, self.viewport)
+
+    @property
+    def visible_region(self) -> Region | None:
+        source = self.source
+        return self.camera.region(self.viewport).overlap(Region.whole(source.shape)) if source else None
+
+    # Changing what is compared
+
+    def open(self, image: Path | Pasted, **changes: Any) -> None:
+        """Samples are scored. The user's own images are enlarged, unless the user has chosen to score."""
+        image = image if isinstance(image, Pasted) else Path(image).absolute()
+        mode = Mode.SCORE if isinstance(image, Path) and is_sample(image) else self._own_image_mode
+        pinned = tuple(extra for extra in self.setup.extras if isinstance(extra, Pinned))
+        self._stamps, self._camera_is_given = {}, False
+        self.change(**{"image": image, "mode": mode, "truth": None, "extras": pinned, "boxes": ()} | changes)
+
+    def choose_mode(self, mode: Mode) -> None:
+        """The user's own choice, which later images follow."""
+        self._own_image_mode = mode
+        self.change(mode=mode)
+
+    def change(self, **changes: Any) -> None:
+        """Set fields of ``setup``. Each mode keeps its own list of methods."""
+        mode = changes.get("mode", self.setup.mode)
+        if mode is not self.setup.mode:
+            changes.setdefault("methods", self.methods_by_mode[mode])
+        if changes.get("scale", self.setup.scale) != self.setup.scale or mode is not self.setup.mode:
+            changes.setdefault("boxes", ())  # they are in the pixels of an output that is about to go
+        self._apply(dataclasses.replace(self.setup, **changes))
+
+    def restore(self, setup: Setup, view: View) -> None:
+        self._stamps, self._camera_is_given = {}, True
+        self.view = view
+        self._apply(setup)
+        self._notify(Change.VIEW)
+        self._notify(Change.CAMERA)
+
+    def refresh(self) -> None:
+        """Read again the files that have changed, and resume work that was cancelled or failed."""
+        self._stamps = {}
+        self.scheduler.forget_failures()
+        self._apply(self.setup)
+
+    def set_parameters(self, method: str, **values: Any) -> None:
+        fields = {field.name: field for field in get_method(method).fields}
+        parsed = {name: fields[name].parse(value) for name, value in values.items()}
+        self.use_parameters(method, dataclasses.replace(self.setup.parameters_of(method), **parsed))
+
+    def use_parameters(self, method: str, parameters: Any) -> None:
+        self.change(parameters={**self.setup.parameters, method: parameters})
+
+    def show_method(self, method: str, shown: bool = True) -> None:
+        wanted = {*self.setup.methods, method} if shown else set(self.setup.methods) - {method}
+        self.change(methods=tuple(name for name in METHODS if name in wanted))
+
+    def pin(self, pane_id: str) -> str:
+        pane = self.pane(pane_id)
+        assert pane is not None and pane.method is not None
+        return self._add(Pinned(self._free_id("pinned"), pane.method.name, pane.parameters))
+
+    def add_outside(self, path: Path) -> str:
+        return self._add(Outside(self._free_id("outside"), Path(path).absolute()))
+
+    def remove(self, pane_id: str) -> None:
+        methods = tuple(name for name in self.setup.methods if name != pane_id)
+        self.change(
+            methods=methods, extras=tuple(extra for extra in self.setup.extras if extra.id != pane_id)
+        )
+
+    def cancel(self) -> None:
+        self.tasks.cancel_visible()
+
+    # Changing how it is looked at
+
+    def look(self, **changes: Any) -> None:
+        """Set fields of ``view``."""
+        if changes.get("camera") and self.source and not self.loading:
+            changes["camera"] = changes["camera"].kept_on(self.source.shape)
+        old, self.view = self.view, dataclasses.replace(self.view, **changes)
+        if dataclasses.replace(old, camera=self.view.camera) != self.view:
+            self._notify(Change.VIEW)
+        if old.camera != self.view.camera:
+            self._notify(Change.CAMERA)
+
+    def choose_pane(self, pane_id: str, layout: Layout | None = None) -> None:
+        """Select a pane. The one that was selected before becomes the other side of the wipe."""
+        view = self.view
+        other = view.other if pane_id == view.selected else view.selected
+        self.look(selected=pane_id, other=other, layout=layout or view.layout)
+
+    def show_region(self, region: Region) -> None:
+        self.look(camera=Camera.framing(region, self.viewport))
+
+    def resize_viewport(self, viewport: Size) -> None:
+        if viewport != self.viewport:
+            self.viewport = viewport
+            self._notify(Change.CAMERA)
+
+    # Keeping in step
+
+    def _add(self, extra: Pinned | Outside) -> str:
+        self.change(extras=(*self.setup.extras, extra))
+        return extra.id
+
+    def _free_id(self, kind: str) -> str:
+        taken = {extra.id for extra in self.setup.extras}
+        return next(name for number in itertools.count(1) if (name := f"{kind}-{number}") not in taken)
+
+    def _region_to_fill_first(self) -> Region:
+        return self.camera.region(self.viewport)
+
+    def _apply(self, setup: Setup) -> None:
+        self.setup = setup
+        self.methods_by_mode[setup.mode] = setup.methods
+        # A file is stamped when it is opened, so that moving it away does not spoil the comparison on show.
+        paths = [path for path in (setup.image, setup.truth) if isinstance(path, Path)]
+        self._stamps = {path: self._stamps.get(path) or Stamp.of(path) for path in paths}
+        request = Request.of(setup, self._stamps) if setup.image else None
+        ready = self.source if self.source and self.source.request == request else self._sources.get(request)
+        if ready or request is None:
+            self.tasks.cancel(_LOADING)
+            self._adopt(ready)
+            return
+        started, self._loading = self._loading == request, request
+        self._plan(None)
+        if not started:
+            earlier = self.source
+            self.tasks.run(
+                _LOADING,
+                lambda progress: load_source(request, earlier, progress),
+                self._adopt,
+                self._give_up,
+                f"Opening {request.name}",
+                self._give_up,
+            )
+
+    def _adopt(self, source: Source | None) -> None:
+        old, self.source, self._loading = self.source, source, None
+        if source and source is not old:
+            self._sources.put(source.request, source)
+            same_image = old is not None and old.request.shows_same_as(source.request)
+            if not (old and same_image and old.shape == source.shape):
+                self.panes = []  # their pictures would be in the wrong place
+            if not self._camera_is_given:
+                camera = (
+                    moved_camera(self.view.camera, old, source)
+                    if old and same_image
+                    else first_camera(source)
+                )
+                self.view = dataclasses.replace(self.view, camera=camera)
+        self._camera_is_given = False
+        self._last_good = (self.setup, self.view, self._stamps)
+        self._plan(source)
+        if source is not old:
+            self._notify(Change.SOURCE)
+            self._notify(Change.CAMERA)
+
+    def _give_up(self, message: str = "") -> None:
+        """Go back to what was on show, since what was asked for could not be loaded or was cancelled."""
+        setup, view, self._stamps = self._last_good
+        if self._camera_is_given:
+            self.view = view
+        self._apply(setup)
+        self._notify(Change.VIEW)
+        if message:
+            self.tasks.report_error(message)
+
+    def _plan(self, source: Source | None) -> None:
+        old = {pane.id: pane.result.pyramid if pane.result else pane.stale for pane in self.panes}
+        self.panes = plan_panes(self.setup) if self.setup.image else []
+        for pane in self.panes:
+            pane.stale = old.get(pane.id)
+        has_truth = source is not None and source.truth is not None
+        self._baseline = method_pane(self.setup, BASELINE_METHOD) if has_truth else None
+        view = self.view
+        self._keep_selection_valid()
+        self.scheduler.serve(self.panes + ([self._baseline] if self._baseline else []), source, self.protocol)
+        self._notify(Change.SETUP)
+        if view != self.view:
+            self._notify(Change.VIEW)
+
+    def _keep_selection_valid(self) -> None:
+        if not self.panes:
+            return
+        last_method = next((pane.id for pane in reversed(self.panes) if pane.kind == "method"), INPUT)
+        selected = self.view.selected if self.selected else last_method
+        others = [pane.id for pane in self.panes if pane.id != selected] or [INPUT]
+        other = self.view.other if self.view.other in others else others[0]
+        self.view = dataclasses.replace(self.view, selected=selected, other=other)

@@ -1,0 +1,1 @@
+"""The window. Its widgets only draw the state of a comparison and send it intent."""

@@ -1,0 +1,138 @@
+"""The picture area of one pane, seen through the shared camera."""
+
+from typing import TYPE_CHECKING
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QBrush, QColor, QKeyEvent, QPainter, QPen, QPixmap, QRegion, QResizeEvent
+from PySide6.QtWidgets import QGraphicsView
+
+from srviewer.comparison.jobs import Draft
+from srviewer.comparison.panes import Pane
+from srviewer.comparison.pyramid import Pyramid
+from srviewer.gui.gestures import Gestures
+from srviewer.gui.layer import Layer
+from srviewer.gui.theme import colours
+from srviewer.imaging.tiling import Region
+
+if TYPE_CHECKING:
+    from srviewer.gui.stage import Stage
+
+_STALE_OPACITY = 0.8
+
+
+class Canvas(pg.GraphicsView):
+    """Its scene is in the widget's own coordinates, and the camera places each layer in it."""
+
+    def __init__(self, stage: "Stage", pane: Pane) -> None:
+        self._gestures: Gestures | None = None  # Qt sends events while the view is being built
+        super().__init__(stage, background=None)
+        self.stage, self.pane = stage, pane
+        self.picture, self.draft = Layer(), Layer()
+        self._overlays: list[Layer] = []
+        self._corner, self.magnification = QPointF(), 1.0
+        self._gestures = Gestures(self)
+        self.addItem(self.picture)
+        self.addItem(self.draft)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setAcceptDrops(False)  # they go on to the window
+        self.viewport().setAcceptDrops(False)
+        self.viewport().setCursor(Qt.CursorShape.CrossCursor)
+
+    def to_widget(self, x: float, y: float) -> QPointF:
+        return self._corner + QPointF(x, y) * self.magnification
+
+    def to_image(self, point: QPointF) -> tuple[float, float]:
+        offset = (point - self._corner) / self.magnification
+        return offset.x(), offset.y()
+
+    def region_rect(self, region: Region) -> QRectF:
+        return QRectF(self.to_widget(region.left, region.top), self.to_widget(region.right, region.bottom))
+
+    def refresh(self) -> None:
+        """Catch up with the pane's state and the camera."""
+        comparison, stage = self.stage.comparison, self.stage
+        camera, ratio = comparison.camera, self.devicePixelRatioF()
+        self._corner = QPointF(*camera.origin(comparison.viewport)) / ratio
+        self.magnification = camera.zoom / ratio
+
+        pane = stage.shown_in_place_of(self.pane)
+        replacement = stage.replacement(pane)
+        draft = pane.job.draft if pane.job and not pane.result else None
+        self.picture.show_picture(replacement or self._own_picture(pane))
+        self.picture.setOpacity(1 if pane.result or replacement else _STALE_OPACITY)
+        self.draft.show_picture(draft.pyramid if draft else None)
+        age = draft.filled_share if draft else 0
+        self.draft.clip = self._filled_area(draft) if draft else None
+        self._show_overlays(stage.overlays(pane))
+        for layer in (self.picture, self.draft, *self._overlays):
+            layer_age = age if layer is self.draft else 0
+            layer.place(self._corner, self.magnification, camera.zoom, QSizeF(self.size()), layer_age)
+        self.viewport().update()
+
+    def _own_picture(self, pane: Pane) -> Pyramid | None:
+        source = self.stage.comparison.source
+        if pane.result or pane.error or source is None:
+            return pane.result.pyramid if pane.result else None
+        return pane.stale or source.input_result.pyramid
+
+    def _filled_area(self, draft: Draft) -> QRegion:
+        area, visible = QRegion(), self.stage.comparison.visible_region
+        for part in draft.filled_parts(visible) if visible else ():
+            area += self.region_rect(part).intersected(QRectF(self.rect())).toAlignedRect()
+        return area
+
+    def _show_overlays(self, pyramids: list[Pyramid]) -> None:
+        while len(self._overlays) < len(pyramids):
+            self._overlays.append(Layer())
+            self.addItem(self._overlays[-1])
+        for number, layer in enumerate(self._overlays):
+            layer.show_picture(pyramids[number] if number < len(pyramids) else None)
+
+    def drawBackground(self, painter: QPainter, _: QRectF) -> None:
+        painter.fillRect(self.rect(), QColor(colours().surround))
+        source, pyramid = self.stage.comparison.source, self.picture.pyramid
+        if source and pyramid and pyramid.layers[0].shape[2] == 4:
+            area = self.region_rect(Region.whole(source.shape)).intersected(QRectF(self.rect()))
+            painter.fillRect(area, _chequers())
+
+    def drawForeground(self, painter: QPainter, _: QRectF) -> None:
+        if self.stage.comparison.source is None:
+            return
+        for tool in self.stage.tools:
+            painter.save()
+            tool.paint(self, painter)
+            painter.restore()
+        if self.stage.pointer and self.stage.pointed != self.pane.id:
+            _draw_crosshair(painter, self.to_widget(*self.stage.pointer))
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        return bool(self._gestures and self._gestures.handle(event)) or super().viewportEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.setAccepted(bool(self._gestures and self._gestures.press_key(event)))
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        event.ignore()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        self.setSceneRect(QRectF(self.rect()))
+
+
+def _chequers() -> QBrush:
+    tile = QPixmap(16, 16)
+    tile.fill(QColor("#b4b4b4"))
+    with QPainter(tile) as painter:
+        for corner in (0, 8):
+            painter.fillRect(corner, corner, 8, 8, QColor("#8c8c8c"))
+    return QBrush(tile)
+
+
+def _draw_crosshair(painter: QPainter, centre: QPointF) -> None:
+    """White on a dark outline, to show on any picture, and open in the middle, to hide nothing."""
+    centre = QPointF(centre.toPoint())
+    for pen in (QPen(QColor(0, 0, 0, 150), 3), QPen(QColor("white"), 1)):
+        painter.setPen(pen)
+        for arm in (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)):
+            painter.drawLine(centre + arm * 4, centre + arm * 11)

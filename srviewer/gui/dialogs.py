@@ -1,0 +1,53 @@
+"""Questions that need an answer before anything goes on."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from srviewer.imaging.files import FORMATS, READABLE_SUFFIXES
+
+
+def _patterns(suffixes: tuple[str, ...]) -> str:
+    return " ".join(f"*{suffix}" for suffix in suffixes)
+
+
+IMAGES_TO_OPEN = f"Images ({_patterns(READABLE_SUFFIXES)});;All files (*)"
+IMAGES_TO_SAVE = ";;".join(f"{entry.name} ({_patterns(entry.suffixes)})" for entry in FORMATS)
+
+
+def ask_open(
+    parent: QWidget, title: str, filter: str = IMAGES_TO_OPEN, start: Path | None = None
+) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(start or ""), filter)
+    return Path(name) if name else None
+
+
+def ask_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title)
+    return Path(name) if name else None
+
+
+def ask_save(parent: QWidget, title: str, suggested: Path | str, filter: str = "") -> Path | None:
+    """A path that is free, or that the user has agreed to replace."""
+    name, _ = QFileDialog.getSaveFileName(parent, title, str(suggested), filter)
+    if not name:
+        return None
+    if Path(name).suffix:
+        return Path(name)
+    path = Path(name + Path(suggested).suffix)  # the dialog has not asked about this name
+    return path if not path.exists() or confirm_replacing(parent, path) else None
+
+
+def confirm_replacing(parent: QWidget, path: Path) -> bool:
+    return confirm(parent, f"{path.name} already exists. Replace it?", "Replace")
+
+
+def confirm(parent: QWidget, question: str, verb: str) -> bool:
+    box = QMessageBox(QMessageBox.Icon.Warning, "srviewer", question, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    agree = box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() is agree

@@ -1,0 +1,9 @@
+"""Features that add their own menu entries, docks and tools to the window."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from srviewer.gui.window import MainWindow
+
+EXTENSIONS: list[Callable[["MainWindow"], None]] = []

@@ -1,0 +1,79 @@
+"""The QThreads behind ``Tasks``, and the signals through which widgets hear of changes."""
+
+import gc
+
+from PySide6.QtCore import QObject, Qt, QThread, QTimer, Signal
+
+from srviewer.comparison.state import Change
+from srviewer.comparison.tasks import Callback
+
+
+class Events(QObject):
+    """None carries a value: a listener reads the state, which is always the newest."""
+
+    setup_changed = Signal()
+    source_changed = Signal()
+    panes_changed = Signal()
+    view_changed = Signal()
+    camera_changed = Signal()
+    tasks_changed = Signal()
+    theme_changed = Signal()
+    presenting_changed = Signal()
+
+    def announce(self, change: Change) -> None:
+        getattr(self, f"{change.name.lower()}_changed").emit()
+
+
+class Worker(QThread):
+    def __init__(self, work: Callback, parent: QObject) -> None:
+        super().__init__(parent)
+        self._work: list[Callback] = [work]
+        self.setStackSize(2**24)  # compiling a kernel needs more than some systems give a thread
+
+    def run(self) -> None:
+        self._work.pop()()
+
+
+class Workers(QObject):
+    """While any worker lives, garbage is collected on this thread only.
+
+    Python would otherwise collect on whichever thread allocates, and destroying a widget there is fatal.
+    """
+
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.alive: set[Worker] = set()
+        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+        self._collector = QTimer(self, interval=250)
+        self._collector.timeout.connect(lambda: gc.collect(1))
+
+    def spawn(self, work: Callback) -> None:
+        if not self.alive:
+            gc.disable()
+            self._collector.start()
+        worker = Worker(work, self)
+        self.alive.add(worker)
+        worker.finished.connect(self._bury_finished, Qt.ConnectionType.QueuedConnection)
+        worker.start()
+
+    def post(self, callback: Callback) -> None:
+        self._posted.emit(callback)
+
+    def join(self) -> None:
+        for worker in self.alive:
+            worker.wait()
+        self._bury_finished()
+
+    def _call(self, callback: Callback) -> None:
+        callback()
+
+    def _bury_finished(self) -> None:
+        for worker in [worker for worker in self.alive if worker.isFinished()]:
+            worker.wait()
+            worker.deleteLater()
+            self.alive.remove(worker)
+        if not self.alive:
+            self._collector.stop()
+            gc.enable()
