@@ -63,6 +63,8 @@ class Metadata:
     def add_to_spec(self, spec: Any, plugin: str) -> None:
         for name, value in self.tags.items():
             spec.attribute(name, value)
+        # The TIFF writer fails on an empty Exif directory.
+        spec.attribute("tiff:write_exif", int(any(name.startswith("Exif:") for name in self.tags)))
         if self.icc_profile:
             profile = np.frombuffer(self.icc_profile, np.uint8)
             spec.attribute("ICCProfile", f"uint8[{profile.size}]", profile)

@@ -25,8 +25,8 @@ _WHITE_IS_ZERO = 0
 class Picture:
     pixels: Image
     """Rows × columns for grey; otherwise with a last axis of grey and alpha, RGB or RGBA."""
-    metadata: Metadata
-    notes: list[str]
+    metadata: Metadata = dataclasses.field(default_factory=Metadata)
+    notes: list[str] = dataclasses.field(default_factory=list)
     """What the user should know, such as pages that were not read."""
 
 
@@ -79,6 +79,8 @@ def read_image(path: PathLike) -> Picture:
             pixels = separations_to_srgb(path, metadata.icc_profile, pixels)
         metadata = dataclasses.replace(metadata, icc_profile=None)
         notes.append(f"{path.name} is CMYK, and was converted to RGB.")
+    if pixels.dtype.kind == "f" and not np.isfinite([pixels.min(), pixels.max()]).all():
+        notes.append(f"{path.name} has NaN or infinite pixels. They take the values of their neighbours.")
     pixels = _upright(pixels, _orientation(spec))
     return Picture(pixels[..., 0] if pixels.shape[2] == 1 else pixels, metadata, notes)
 

@@ -1,0 +1,3 @@
+from srviewer.cli import main
+
+main()

@@ -1,0 +1,87 @@
+"""``srviewer evaluate``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from srviewer.cli import options
+from srviewer.cli.output import note, print_json, print_table, progress_bar
+from srviewer.errors import SrviewerError
+
+
+def evaluate(
+    folder: Annotated[Path, Argument(help="Truths, or a folder that holds input and truth folders.")],
+    names: Annotated[
+        list[str] | None,
+        Option(
+            "-m", "--method", metavar="METHOD", help="Repeat it for more. [default: bicubic and the default]"
+        ),
+    ] = None,
+    scale: Annotated[
+        int | None, Option("-s", "--scale", metavar="2|3|4", help="[default: the model's, the pairs', or 2]")
+    ] = None,
+    settings: options.Settings = None,
+    inputs: Annotated[Path | None, Option(metavar="FOLDER", help="Ready-made inputs for the truths.")] = None,
+    kernel: options.ShrinkKernel = None,
+    sigma: options.Sigma = None,
+    noise: options.Noise = None,
+    jpeg: options.Jpeg = None,
+    seed: options.Seed = None,
+    blind: Annotated[bool, Option("--blind", help="Do not tell the methods the kernel.")] = False,
+    border: options.Border = None,
+    channel: options.Channel = "y",
+    as_json: options.Json = False,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Also write the table as CSV.")] = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Score methods on a folder of images."""
+    from srviewer.comparison import evaluation
+    from srviewer.comparison.datasets import find_dataset
+    from srviewer.imaging.atomic import require_writable, write_text
+    from srviewer.imaging.metrics import Protocol
+    from srviewer.imaging.resizing import Size
+    from srviewer.methods.engine import check_scale
+    from srviewer.methods.registry import get_method
+    from srviewer.methods.upscaling import Recipe, default_method
+
+    if csv is not None:
+        require_writable(csv, overwrite=overwrite)
+    names = names or ["bicubic", default_method(options.parse_settings(settings).get("model"))]
+    methods = [get_method(name) for name in dict.fromkeys(names)]
+    size = None if scale is None else Size(check_scale(scale))
+    recipes = [
+        Recipe.named(method.name, values, size)
+        for method, values in zip(methods, options.share_settings(methods, settings), strict=True)
+    ]
+    of_models = [
+        int(recipe.size.scale or 0) for recipe in recipes if getattr(recipe.parameters, "model", None)
+    ]
+    scale = scale or next(iter(of_models), None)
+    degradation = options.degradation_from(kernel=kernel, sigma=sigma, noise=noise, jpeg=jpeg, seed=seed)
+
+    with progress_bar("Evaluating") as progress:
+        dataset = find_dataset(folder, scale, inputs)
+        if dataset.is_paired and (noise or jpeg):
+            raise SrviewerError(
+                "These inputs are ready-made. For --noise or --jpeg, name the folder of truths."
+            )
+        scale = check_scale(scale or dataset.pair_scale() or 2)
+        known = not blind and (not dataset.is_paired or (kernel, sigma) != (None, None))
+        protocol = Protocol(scale if border is None else border, channel)
+        contenders = [
+            evaluation.Contender(recipe.method.name, recipe.method, recipe.parameters) for recipe in recipes
+        ]
+        found = evaluation.evaluate(
+            dataset, contenders, evaluation.Conditions(scale, protocol, degradation, known), progress
+        )
+
+    if as_json:
+        print_json(found.as_dict())
+    else:
+        print_table(found.table())
+    if csv is not None:
+        write_text(csv, found.table().to_csv(), overwrite=overwrite)
+    note(found.notes)
+    note(found.skipped, "Skipped")
+    raise Exit(1 if found.skipped else 0)

@@ -1,0 +1,55 @@
+"""``srviewer methods``."""
+
+import shutil
+import textwrap
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument
+
+from srviewer.cli.options import Json
+from srviewer.cli.output import print_json
+
+if TYPE_CHECKING:
+    from srviewer.methods.interface import Method
+
+
+def methods(
+    names: Annotated[list[str] | None, Argument(metavar="[METHOD]...", help="Only these.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List the methods and their parameters."""
+    from srviewer.methods.registry import DEFAULT_METHOD, METHODS, get_method
+
+    entries = [_describe(get_method(name), name == DEFAULT_METHOD) for name in names or METHODS]
+    if as_json:
+        print_json(entries)
+        return
+    for entry in entries:
+        marks = [mark for mark in ("default", "trainable") if entry[mark]]
+        _print_wrapped(
+            entry["name"] + (f" ({', '.join(marks)})" if marks else "") + f": {entry['summary']}", 0
+        )
+        if len(entry["presets"]) > 1:
+            _print_wrapped(f"preset={entry['presets'][0]}: one of {', '.join(entry['presets'])}.", 4)
+        for field in entry["parameters"]:
+            default = str(field["default"]).lower()
+            _print_wrapped(f"{field['name']}={default}: {field['allowed']}. {field['help']}", 4)
+
+
+def _describe(method: "Method", is_default: bool) -> dict[str, Any]:
+    return {
+        "name": method.name,
+        "summary": method.summary,
+        "default": is_default,
+        "trainable": method.train is not None,
+        "presets": [name.lower().replace(" ", "-") for name in method.presets],
+        "parameters": [
+            {"name": field.name, "default": field.default, "allowed": field.allowed, "help": field.help}
+            for field in method.fields
+        ],
+    }
+
+
+def _print_wrapped(text: str, indent: int) -> None:
+    width = max(shutil.get_terminal_size((110, 0)).columns, 40)
+    print(textwrap.fill(text, width, initial_indent=" " * indent, subsequent_indent=" " * 8))

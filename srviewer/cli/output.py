@@ -1,0 +1,87 @@
+"""Results go to standard output; progress, notes and failures go to standard error."""
+
+import json
+import math
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, redirect_stderr
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from srviewer.comparison.tables import Table
+
+
+def say(text: str, *, aside: bool = False) -> None:
+    """Print a line. A control character in a file's name must not reach the terminal."""
+    shown = "".join(c if c >= " " and not "\x7f" <= c <= "\x9f" else repr(c)[1:-1] for c in text)
+    print(shown, file=sys.stderr if aside else sys.stdout, flush=True)
+
+
+def note(messages: Iterable[str], kind: str = "Note") -> None:
+    for message in messages:
+        say(f"{kind}: {message}", aside=True)
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(_strict(document), indent=2, default=str))
+
+
+def _strict(value: Any) -> Any:
+    """JSON has no infinity, which is the PSNR of identical images, so that becomes "Infinity"."""
+    if isinstance(value, dict):
+        return {key: _strict(entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [_strict(entry) for entry in value]
+    return json.dumps(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_table(table: "Table") -> None:
+    from rich.cells import cell_len
+
+    lines = [[column.title for column in table.columns]]
+    lines += [
+        [column.show(cell) for column, cell in zip(table.columns, row, strict=True)] for row in table.rows
+    ]
+    widths = [max(map(cell_len, cells)) for cells in zip(*lines, strict=True)]
+    for line in lines:
+        cells = []
+        for column, width, text in zip(table.columns, widths, line, strict=True):
+            padding = " " * (width - cell_len(text))
+            cells.append(text + padding if column.decimals is None else padding + text)
+        say("  ".join(cells).rstrip())
+    say(f"Protocol: {table.protocol}")
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+    """A progress callback. On a terminal it draws a bar with the time left."""
+    with quiet_decoders():
+        if not sys.stderr.isatty():
+            yield lambda done: None
+            return
+        from rich.console import Console
+        from rich.progress import Progress
+
+        console = Console(stderr=True, soft_wrap=True)
+        with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+            task = bar.add_task(title, total=1)
+            yield lambda done: bar.update(task, completed=done)
+
+
+@contextmanager
+def quiet_decoders() -> Iterator[None]:
+    """libpng prints its own complaints, ahead of our clearer ones. Silence all but Python's standard error."""
+    if sys.stderr is not sys.__stderr__:
+        yield
+        return
+    with (
+        open(os.dup(2), "w", 1, sys.stderr.encoding, sys.stderr.errors) as real,
+        open(os.devnull, "w") as void,
+    ):
+        os.dup2(void.fileno(), 2)
+        try:
+            with redirect_stderr(real):
+                yield
+        finally:
+            os.dup2(real.fileno(), 2)

@@ -1,0 +1,47 @@
+"""``srviewer score``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from srviewer.cli.options import Border, Channel, Json
+from srviewer.cli.output import note, print_json, progress_bar, say
+from srviewer.errors import SrviewerError
+
+
+def score(
+    result: Annotated[Path, Argument(help="The enlarged image.")],
+    truth: Annotated[Path, Argument(help="What it should have been.")],
+    scale: Annotated[
+        int | None,
+        Option(
+            "-s",
+            "--scale",
+            metavar="SCALE",
+            help="Score as papers do: crop the truth to it, and leave out a border.",
+        ),
+    ] = None,
+    border: Border = None,
+    channel: Channel = "y",
+    as_json: Json = False,
+) -> None:
+    """Measure PSNR, SSIM and MSE of a result against its truth."""
+    from srviewer.imaging import metrics
+    from srviewer.imaging.files import read_image
+
+    if scale is not None and scale < 1:
+        raise SrviewerError(f"The scale must be a whole number from 1 up, not {scale}.")
+    protocol = metrics.Protocol((scale or 0) if border is None else border, channel)
+    with progress_bar("Scoring") as progress:
+        ours, true = read_image(result), read_image(truth)
+        note(ours.notes + true.notes)
+        matched = metrics.match_truth(true.pixels, ours.pixels.shape, scale or 1)
+        found = metrics.score(ours.pixels, matched, protocol, progress)
+    description = f"{protocol.describe()}; MSE on 0–255"
+    if as_json:
+        details = {"description": description, "border": protocol.border, "channel": protocol.channel}
+        print_json(found._asdict() | {"protocol": details})
+    else:
+        say(f"PSNR {found.psnr:.2f} dB  SSIM {found.ssim:.4f}  MSE {found.mse:.2f}")
+        say(f"Protocol: {description}")

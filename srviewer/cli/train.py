@@ -1,0 +1,44 @@
+"""``srviewer train``."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from srviewer.cli import options
+from srviewer.cli.output import note, progress_bar, say
+
+
+def train(
+    folders: Annotated[
+        list[Path], Argument(metavar="FOLDER...", help="Sharp images, searched to any depth.")
+    ],
+    output: Annotated[
+        Path, Option("-o", "--output", metavar="MODEL", help="The file to write, such as mine.srmodel.")
+    ],
+    method: Annotated[
+        str, Option("-m", "--method", metavar="METHOD", help="A method that can be trained.")
+    ] = "vq",
+    scale: Annotated[int, Option("-s", "--scale", metavar="2|3|4")] = 2,
+    settings: options.Settings = None,
+    kernel: options.ShrinkKernel = None,
+    sigma: options.Sigma = None,
+    noise: options.Noise = None,
+    jpeg: options.Jpeg = None,
+    seed: options.Seed = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Train a model on your own images. Use it with --set model=MODEL."""
+    from srviewer.imaging.atomic import require_writable
+    from srviewer.methods import training
+    from srviewer.methods.registry import get_method
+
+    require_writable(output, overwrite=overwrite)
+    values: dict[str, Any] = options.parse_settings(settings)
+    get_method(method).configure(**values)  # so that no setting is taken for one of train's own keywords
+    degradation = options.degradation_from(kernel=kernel, sigma=sigma, noise=noise, jpeg=jpeg, seed=seed)
+    with progress_bar("Training") as progress:
+        model = training.train(folders, scale, method, degradation=degradation, progress=progress, **values)
+    model.save(output, overwrite=overwrite)
+    note(model.skipped, "Skipped")
+    say(f"Wrote {output}: {method} ×{scale}, for {degradation.describe()}.")

@@ -1,0 +1,102 @@
+"""``srviewer upscale``."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from srviewer.cli.options import Overwrite, Settings, Sigma, degradation_from, parse_settings
+from srviewer.cli.output import note, progress_bar, say
+from srviewer.errors import SrviewerError
+
+if TYPE_CHECKING:
+    from srviewer.comparison.batch import Outcome
+
+
+def upscale(
+    sources: Annotated[list[Path], Argument(metavar="IN...", help="Images, or folders of them.")],
+    output: Annotated[
+        str,
+        Option("-o", "--output", metavar="OUT", help="A file, whose ending gives the format, or a folder."),
+    ],
+    method: Annotated[
+        str | None, Option("-m", "--method", metavar="METHOD", help="See srviewer methods.")
+    ] = None,
+    scale: Annotated[
+        float | None,
+        Option("-s", "--scale", metavar="SCALE", help="Any factor. [default: 2, or the model's]"),
+    ] = None,
+    width: Annotated[int | None, Option(metavar="PIXELS", help="Enlarge to this width instead.")] = None,
+    height: Annotated[
+        int | None, Option(metavar="PIXELS", help="Or to this height; with both, fit inside.")
+    ] = None,
+    strength: Annotated[float, Option(metavar="0..1", help="From bicubic, at 0, to the method, at 1.")] = 1,
+    settings: Settings = None,
+    kernel: Annotated[
+        str | None,
+        Option(metavar="NAME", help="What shrank the image, if you know: bicubic, box, lanczos or gaussian."),
+    ] = None,
+    sigma: Sigma = None,
+    ending: Annotated[
+        str | None,
+        Option("--format", metavar="ENDING", help="Such as png, for a folder. [default: each source's]"),
+    ] = None,
+    recursive: Annotated[
+        bool, Option("-r", "--recursive", help="Take the images in subfolders too.")
+    ] = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Enlarge images, keeping their depth, colours and metadata."""
+    from srviewer.comparison.batch import Item, enlarge_file, plan_batch, run_batch
+    from srviewer.imaging.files import format_for
+    from srviewer.imaging.resizing import Size
+    from srviewer.methods.upscaling import Recipe
+
+    size = None if (scale, width, height) == (None, None, None) else Size(scale, width, height)
+    known = (
+        None
+        if (kernel, sigma) == (None, None)
+        else degradation_from(kernel=kernel, sigma=sigma).shrink_kernel
+    )
+    recipe = Recipe.named(method, parse_settings(settings), size, strength, known)
+    suffix = None if ending is None else "." + ending.lstrip(".")
+    wanted_format = None if suffix is None else format_for(f"*{suffix}")
+
+    if _names_a_file(output, sources):
+        if wanted_format not in (None, format_for(output)):
+            raise SrviewerError(f"--format {ending} does not agree with the name {output}.")
+        with progress_bar("Enlarging") as progress:
+            _report(
+                enlarge_file(Item(sources[0], Path(output)), recipe, overwrite=overwrite, progress=progress)
+            )
+        return
+    items = plan_batch(sources, Path(output), recipe.size.label, suffix=suffix, recursive=recursive)
+    with progress_bar("Enlarging") as progress:
+        outcomes = run_batch(items, recipe, overwrite=overwrite, progress=progress, on_outcome=_report)
+    failures = [outcome.error for outcome in outcomes if outcome.error]
+    if len(items) > 1:
+        say(f"Enlarged {len(items) - len(failures)} of {len(items)} images with {recipe.method.name}.")
+    note(failures, "Error")
+    raise Exit(1 if failures else 0)
+
+
+def _names_a_file(output: str, sources: list[Path]) -> bool:
+    from srviewer.imaging.files import READABLE_SUFFIXES
+
+    if not output:
+        raise SrviewerError("-o needs the name of a file or a folder.")
+    if output.endswith(("/", os.sep)) or os.path.isdir(output):  # noqa: PTH112  # these never raise
+        return False
+    if len(sources) == 1 and not os.path.isdir(sources[0]) and Path(output).suffix:  # noqa: PTH112
+        return True
+    if Path(output).suffix.lower() in READABLE_SUFFIXES or os.path.exists(output):  # noqa: PTH110
+        raise SrviewerError(f"-o must name a folder here, and {output} names a file.")
+    return False
+
+
+def _report(outcome: "Outcome") -> None:
+    if not outcome.error:
+        say(f"{outcome.item.source} → {outcome.item.output} ({outcome.shape[1]}×{outcome.shape[0]})")
+        name = outcome.item.source.name
+        note(text if name in text else f"{name}: {text}" for text in outcome.notes)
