@@ -8,7 +8,7 @@ from srviewer.imaging.kernels import Kernel
 from srviewer.imaging.parallel import Progress, map_parallel, share
 from srviewer.imaging.resampling import enlarge, resize, shrink
 from srviewer.methods.backprojection import BackProjector
-from srviewer.methods.gmm.enlarger import GmmEnlarger, Solver, solvers_for
+from srviewer.methods.gmm.enlarger import GmmEnlarger, Stage, plan_stages
 from srviewer.methods.gmm.examples import Example, sample_truths
 from srviewer.methods.gmm.learning import learn_prior
 from srviewer.methods.gmm.parameters import GmmParameters
@@ -18,58 +18,56 @@ from srviewer.methods.interface import Enlarger, Problem
 
 
 def fit_gmm(problem: Problem, parameters: GmmParameters, progress: Progress) -> Enlarger:
-    solvers = solvers_for(problem.scale, problem.kernel, parameters)
-    solver = solvers[0]
-    truths = list(sample_truths(problem, solver.zoom, _grid(solver, 0).step, parameters.pyramid))
+    stages = plan_stages(problem.scale, problem.kernel, parameters)
+    stage = stages[0]
+    truths = list(sample_truths(problem, stage.zoom, _grid(stage, 0).step, parameters.pyramid))
     if not truths:
         plain = BackProjector(problem.scale, problem.kernel)
         plain.note = "Nothing to learn from: back-projection only"
         return plain
 
-    examples = map_parallel(partial(_first_example, solver), truths, share(progress, 0, 0.05))
+    examples = map_parallel(partial(_first_example, stage), truths, share(progress, 0, 0.05))
     fits = parameters.rounds if parameters.refit else 1
     priors: list[Prior] = []
     for done in range(fits):
         part = share(progress, 0.05 + 0.95 * done / fits, 0.05 + 0.95 * (done + 1) / fits)
         if done:
             examples = map_parallel(
-                partial(_advanced, solver, priors[-1], done), examples, share(part, 0, 0.3)
+                partial(_advanced, stage, priors[-1], done), examples, share(part, 0, 0.3)
             )
         watched = problem.history is not None and not done
-        prior, curves = learn_prior(examples, _grid(solver, done), parameters, share(part, 0.3, 1), watched)
+        prior, curves = learn_prior(examples, _grid(stage, done), parameters, share(part, 0.3, 1), watched)
         priors.append(prior)
         if problem.history is not None and watched:
             problem.history.curves += curves
 
-    enlarger = GmmEnlarger(priors * (parameters.rounds // fits), solvers)
+    enlarger = GmmEnlarger(priors * (parameters.rounds // fits), stages)
     if not parameters.components:
         counts = ", ".join(str(len(prior.classifier.mixture)) for prior in priors)
         enlarger.note = f"Components by BIC: {counts}"
     return enlarger
 
 
-def _grid(solver: Solver, done: int) -> PatchGrid:
+def _grid(stage: Stage, done: int) -> PatchGrid:
     """At ×2, patches are centred on the input's pixels and on their corners in turn."""
-    parameters = solver.parameters
-    first = (solver.zoom - solver.side) // 2 + (done % 2 if solver.zoom == 2 else 0)
-    step = 1 if parameters.dense else solver.zoom
-    return PatchGrid(solver.side, step, first, parameters.normalise, parameters.fold)
+    parameters = stage.parameters
+    first = (stage.zoom - parameters.patch) // 2 + (done % 2 if stage.zoom == 2 else 0)
+    step = 1 if parameters.dense else stage.zoom
+    return PatchGrid(parameters.patch, step, first, parameters.normalise, parameters.fold)
 
 
-def _first_example(solver: Solver, piece: tuple[Plane, tuple[float, float, float]]) -> Example:
+def _first_example(stage: Stage, piece: tuple[Plane, tuple[float, float, float]]) -> Example:
     truth, place = piece
-    source = shrink(truth, solver.zoom, solver.kernel)
-    if solver.parameters.low_band == "blurred":
-        estimate = resize(
-            truth, (truth.shape[0], truth.shape[1]), Kernel("gaussian", solver.parameters.sigma)
-        )
+    source = shrink(truth, stage.zoom, stage.kernel)
+    if stage.parameters.low_band == "blurred":
+        estimate = resize(truth, (truth.shape[0], truth.shape[1]), Kernel("gaussian", stage.parameters.sigma))
     else:
-        estimate = enlarge(source, solver.zoom)
-        estimate += solver.correction(estimate, source, 0)
+        estimate = enlarge(source, stage.zoom)
+        estimate += stage.correction(estimate, source, 0)
     return Example(truth, source, estimate, place)
 
 
-def _advanced(solver: Solver, prior: Prior, done: int, example: Example) -> Example:
+def _advanced(stage: Stage, prior: Prior, done: int, example: Example) -> Example:
     estimate = example.estimate + prior.patch_step(example.estimate)
-    estimate += solver.correction(estimate, example.source, done)
+    estimate += stage.correction(estimate, example.source, done)
     return dataclasses.replace(example, estimate=estimate)

@@ -19,12 +19,11 @@ class GmmParameters:
         3, "Rounds", "How often the patch step and the image step take turns.", low=1, high=8
     )
     patch: int = parameter(
-        0,
+        6,
         "Patch size",
-        "The side of a patch, in output pixels. With auto it is 6, or 8 at ×3.",
+        "The side of a patch, in pixels of the enlarged estimate.",
         low=3,
         high=9,
-        zero_means="auto",
     )
     low_band: str = parameter(
         "shrunk",
@@ -95,6 +94,13 @@ class GmmParameters:
         "Also learn from shifted and slightly smaller copies of the input.",
         advanced=True,
     )
+    triple: str = parameter(
+        "doubling",
+        "Route to ×3",
+        "Reach ×3 by doubling twice and shrinking, or in one direct step, as the paper does.",
+        choices=("doubling", "direct"),
+        advanced=True,
+    )
     directions: int = parameter(
         18,
         "Directions",
@@ -123,6 +129,7 @@ PUBLISHED = {
     "normalise": False,
     "fold": False,
     "pyramid": False,
+    "triple": "direct",
     "directions": 0,
     # Ours, like λ and β: the values are missing from the text of the paper that we have.
     "rounds": 2,

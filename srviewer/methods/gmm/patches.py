@@ -15,6 +15,8 @@ FLAT_CONTRAST = 4 / 255
 """Normalising does not magnify patches that are flatter than this."""
 FIXED_CONTRAST = 32 / 255
 """What patches are divided by when they are not normalised."""
+_TIE = 1e-5
+"""Symmetric patches are common, at borders and in drawings. Rounding errors must not choose their pose."""
 OUTPUT_RUN = 5 * LANES
 """Predictions are made this many pixels at a time."""
 
@@ -128,9 +130,9 @@ def _cut(
         if normalise:
             gain = np.float32(math.sqrt(max(total(squares) - mean * mean, 0) + FLAT_CONTRAST**2))
         if fold:  # a bright centre, brighter to the right and below, and steepest across
-            gain = np.float32(math.copysign(gain, total(centres) - mean))
-            slope_x, slope_y = total(across) * gain, total(down) * gain
-            pose = (slope_x < 0) + 2 * (slope_y < 0) + 4 * (abs(slope_y) > abs(slope_x))
+            sign = np.float32(math.copysign(1, total(centres) - mean + _TIE))
+            gain, slope_x, slope_y = sign * gain, sign * total(across), sign * total(down)
+            pose = (slope_x < -_TIE) + 2 * (slope_y < -_TIE) + 4 * (abs(slope_y) > abs(slope_x) + _TIE)
         gains[index], poses[index] = gain, pose
         factor, mean = np.float32(1) / gain, mean + base
         for pixel in range(area):

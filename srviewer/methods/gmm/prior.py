@@ -82,7 +82,7 @@ class Prior:
         return grid.crop(sums) / np.outer(rows, columns)
 
     def eigenpatches(self, count: int) -> tuple[Array, Array]:
-        """Each component's leading directions, of the low band and the detail: components × count × pixels."""
+        """The leading directions of the low band and of the detail: components × count × pixels."""
         means = self.moments[:, 0, 1:]
         covariances = self.moments[:, 1:, 1:] - means[:, :, None] * means[:, None]
         size = len(self.classifier.basis)

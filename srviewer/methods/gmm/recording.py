@@ -1,13 +1,14 @@
 """Writing down what an enlargement does, for explanations and the teaching views."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
 from srviewer.imaging.arrays import Array, Plane
 from srviewer.imaging.kernels import BICUBIC
-from srviewer.imaging.resampling import enlarge
+from srviewer.imaging.resampling import resize
 from srviewer.methods.gmm.prior import Prior
 from srviewer.methods.records import Step, Trace, Vote
 from srviewer.methods.symmetry import turn_orders
@@ -16,34 +17,38 @@ SIMILAR_PATCHES = 6
 
 
 class Recorder:
-    """Does nothing without a trace. Terms that are added halfway to ×4 are carried on by bicubic."""
+    """Does nothing without a trace. Terms from an earlier stage are resized as the estimate goes on to be."""
 
-    def __init__(self, trace: Trace | None, tile: Plane, scale: int) -> None:
-        self._trace, self._tile, self._scale = trace, tile, scale
+    def __init__(self, trace: Trace | None, tile: Plane, zooms: list[int]) -> None:
+        self._trace, self._tile = trace, tile
+        self._zooms = [1, *zooms]
+        """The estimate's size now, and those to come."""
         self._round = 0
+        self._subject = ""
 
-    def interpolated(self, estimate: Plane) -> None:
+    def resized(self, estimate: Plane) -> None:
         if self._trace is None:
             return
+        del self._zooms[0]
+        self._subject = f"Resized to ×{self._zooms[0]}" if self._round else "Bicubic"
         if self._round:
-            self._show("Doubled again", "×4 is ×2 twice. The same mixtures serve again.", estimate)
+            self._show(self._subject, "Bicubic takes the estimate to its next size.", estimate)
         else:
             self._add("interpolation", estimate)
-            self._show("Bicubic", "The first estimate holds only the low band of the large image.", estimate)
+            self._show(self._subject, "The first estimate holds only the large image's low band.", estimate)
 
     def constrained(self, correction: Plane, estimate: Plane) -> None:
         if self._trace is None:
             return
         self._add("input constraint", correction)
-        title = f"Round {self._round}: image step" if self._round else "Image step"
-        if title == self._trace.steps[-2:][0].title:
-            title = "Image step at ×4"
-        self._show(title, "The estimate is corrected so that it shrinks back to the input.", estimate)
+        caption = "The estimate is corrected so that it shrinks back to the input."
+        self._show(f"{self._subject}: image step", caption, estimate)
 
     def predicted(self, prior: Prior, estimate: Plane, detail: Plane) -> None:
         if self._trace is None:
             return
         self._round += 1
+        self._subject = f"Round {self._round}"
         part = f"predicted detail, round {self._round}"
         self._add(part, detail)
         caption = (
@@ -55,16 +60,17 @@ class Recorder:
         )
         caption = "The detail is added. Edges are sharper, but the estimate has drifted from the input."
         self._show(f"Round {self._round}: patch step", caption, estimate + detail)
-        zoom = len(estimate) // len(self._tile)
+        zoom = self._zooms[0]
         if self._round == 1:
             self._trace.labels = _likeliest_components(prior, estimate, zoom)
         if self._trace.pixel is not None:
-            rows, columns = (_sources(place, self._scale // zoom) for place in self._trace.pixel)
+            rows, columns = (_sources(place, self._zooms) for place in self._trace.pixel)
             self._trace.votes += _votes(prior, estimate, rows, columns, zoom, part)
 
     def _full_size(self, plane: Plane) -> Plane:
-        factor = self._scale * len(self._tile) // len(plane)
-        return plane.copy() if factor == 1 else enlarge(plane, factor)
+        for zoom in self._zooms[1:]:
+            plane = resize(plane, (zoom * self._tile.shape[0], zoom * self._tile.shape[1]))
+        return plane.copy()
 
     def _add(self, part: str, term: Plane) -> None:
         assert self._trace is not None
@@ -88,10 +94,17 @@ def _likeliest_components(prior: Prior, estimate: Plane, zoom: int) -> Array:
     return np.concatenate(labels).reshape(len(tops), len(lefts))
 
 
-def _sources(place: int, factor: int) -> list[tuple[int, float]]:
-    """Along one axis, the pixels of an estimate that make up an output pixel, with their weights."""
-    (places,), (weights,) = BICUBIC.taps(1 / factor, place, 1)
-    return [(int(at), float(weight)) for at, weight in zip(places, weights, strict=True) if weight]
+def _sources(place: int, zooms: list[int]) -> list[tuple[int, float]]:
+    """Along one axis, the pixels at the first zoom that make up a pixel at the last, with their weights."""
+    sources = {place: 1.0}
+    for later, earlier in pairwise(reversed(zooms)):
+        spread: dict[int, float] = defaultdict(float)
+        for at, share in sources.items():
+            (places,), (weights,) = BICUBIC.taps(earlier / later, at, 1)
+            for source, weight in zip(places.tolist(), weights.tolist(), strict=True):
+                spread[source] += share * weight
+        sources = {at: share for at, share in spread.items() if share}
+    return sorted(sources.items())
 
 
 def _votes(
@@ -111,16 +124,17 @@ def _votes(
     upright, orders = grid.places(padded)[0], turn_orders(side)
     for index, (top, left) in enumerate(product(tops.tolist(), lefts.tolist())):
         blend = np.tensordot(posteriors[index], prior.predictors, 1)
-        order = orders[patches.poses[index]]
+        order, predictor = orders[patches.poses[index]], blend[1:].T @ classifier.basis
+        patch = padded.take(patches.corners[index] + upright).reshape(side, side)
         for (row, row_weight), (column, column_weight) in product(rows, columns):
             if 0 <= row - top < side and 0 <= column - left < side:
                 yield Vote(
                     part,
                     box=(top / zoom, left / zoom, (top + side) / zoom, (left + side) / zoom),
-                    patch=padded.take(patches.corners[index] + upright).reshape(side, side),
+                    patch=patch,
                     features=patches.vectors[index],
                     label=int(posteriors[index].argmax()),
-                    predictor=blend[1:].T @ classifier.basis,
+                    predictor=predictor,
                     bias=blend[0],
                     output=order.tolist().index((row - top) * side + column - left),
                     share=row_weight * column_weight / float(grid.overlaps(np.array([row, column])).prod()),
