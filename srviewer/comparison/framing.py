@@ -1,35 +1,30 @@
 """Where the camera goes when the source changes."""
 
-import numpy as np
-
 from srviewer.comparison.camera import Camera
 from srviewer.comparison.samples import is_sample
 from srviewer.comparison.source import Source
 
 _SAMPLE_ZOOM = 3.0
-_BLOCK = 16
-_BLOCKS_IN_VIEW = 7
+_SAMPLE_DETAILS = {
+    "astronaut": (172, 340),
+    "cat": (180, 120),
+    "coffee": (335, 255),
+    "camera": (262, 160),
+    "text": (224, 86),
+    "brick": (256, 256),
+    "cell": (425, 375),
+    "chart": (128, 128),
+}
+"""The x and y of a place with fine edges, where methods differ."""
 
 
 def first_camera(source: Source) -> Camera | None:
-    """A sample opens on its finest detail, where methods differ. The user's own image opens whole."""
-    path, truth = source.request.path, source.truth_result
-    if path is None or truth is None or not is_sample(path):
+    """A sample opens close up. The user's own image opens whole."""
+    path = source.request.path
+    if path is None or not is_sample(path) or path.stem not in _SAMPLE_DETAILS:
         return None
-    grey = truth.pyramid.layers[0].mean(axis=2, dtype=np.float32)
-    rows, columns = (grey.shape[0] - 1) // _BLOCK, (grey.shape[1] - 1) // _BLOCK
-    if min(rows, columns) < _BLOCKS_IN_VIEW:
-        return None
-    edges = np.abs(grey[1:, :-1] - grey[:-1, :-1]) + np.abs(grey[:-1, 1:] - grey[:-1, :-1])
-    blocks = (
-        edges[: rows * _BLOCK, : columns * _BLOCK].reshape(rows, _BLOCK, columns, _BLOCK).sum(axis=(1, 3))
-    )
-    views = np.lib.stride_tricks.sliding_window_view(blocks, (_BLOCKS_IN_VIEW,) * 2).sum(axis=(2, 3))
-    # The subject is usually near the middle, and a view at the edge would be half empty.
-    views *= np.outer(*(np.hanning(side + 2)[1:-1] for side in views.shape))
-    row, column = np.unravel_index(views.argmax(), views.shape)
-    x, y = ((float(index) + _BLOCKS_IN_VIEW / 2) * _BLOCK for index in (column, row))
-    return Camera(x, y, _SAMPLE_ZOOM)
+    (x, y), growth = _SAMPLE_DETAILS[path.stem], _growth(source)
+    return Camera(x * growth, y * growth, _SAMPLE_ZOOM / growth)
 
 
 def moved_camera(camera: Camera | None, old: Source, new: Source) -> Camera | None:

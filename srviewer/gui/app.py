@@ -13,7 +13,7 @@ from srviewer.comparison.samples import SAMPLES
 from srviewer.errors import SrviewerError
 from srviewer.gui.clipboard import picture_from
 from srviewer.gui.preparing import Preparation
-from srviewer.gui.window import MainWindow
+from srviewer.gui.window import FIRST_SIZE, MainWindow
 from srviewer.imaging.files import format_for, write_image
 
 _SWITCH_SECONDS = 0.0005
@@ -57,6 +57,8 @@ def launch(window: MainWindow, first: Path) -> Preparation:
 
 
 def _take_screenshot(window: MainWindow, first: Path, target: Path) -> None:
+    if QApplication.platformName() == "offscreen":
+        window.resize(FIRST_SIZE)  # the size of its pretended screen means nothing
     window.show()
     try:
         window.files.open([first])

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QRect, Signal
+from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
@@ -29,8 +29,10 @@ class Caption(QFrame):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.number, self.best, self.time = label(), label("★ Best"), label(muted=True)
+        self.number, self.best, self.time = label(), label("★ Best"), ElidedLabel(muted=True)
         self.title, self.score, self.note = ElidedLabel(heading=True), ElidedLabel(), ElidedLabel(muted=True)
+        self.time.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # the first to give way
+        self.time.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.number.setObjectName("number")
         self.best.setObjectName("best")
         self.best.setToolTip("The highest PSNR of the panes.")
@@ -41,7 +43,8 @@ class Caption(QFrame):
         self.closer = icon_button("close", "Remove pane", "Remove this pane.", self.close_requested.emit)
         first = row(self.number, self.title, self.chooser, self.best, self.note, self.closer)
         first.setStretchFactor(self.note, 1)
-        second = row(self.score, None, self.time)
+        second = row(self.score, self.time)
+        second.setStretchFactor(self.time, 1)
         self.setLayout(column(first, second, spacing=1, margins=(8, 3, 8, 1)))
 
     def describe(self, pane: Pane, comparison: Comparison, picture_label: str) -> None:
@@ -52,7 +55,8 @@ class Caption(QFrame):
         self.note.setText(picture_label or (result.note if result else ""))
         self.best.setVisible(pane is best_pane(comparison.panes))
         self.closer.setVisible(pane.removable)
-        self.score.setText(_status(pane, comparison))
+        status = _status(pane, comparison)
+        self.score.setText(status.removeprefix("PSNR ") if self.property("large") else status)
         self.time.setText(seconds_text(result.seconds) if result and result.seconds is not None else "")
         lines = [pane.title, self.note.text(), self.score.text()]
         if pane.score:
@@ -67,7 +71,7 @@ def _status(pane: Pane, comparison: Comparison) -> str:
     if pane.score:
         gain = gain_over(comparison.baseline, pane.score)
         gain_text = f" ({gain:+.2f})".replace("-", "−") if gain else ""
-        return f"{psnr_text(pane.score.psnr)} dB{gain_text}   SSIM {pane.score.ssim:.4f}"
+        return f"PSNR {psnr_text(pane.score.psnr)} dB{gain_text}   SSIM {pane.score.ssim:.4f}"
     if pane.result:
         size = size_text(pane.result.pixels.shape)
         return size + ("   Scoring…" if pane.job and comparison.pane("truth") else "")

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtGui import QImage
 
-from srviewer.imaging.arrays import Array
+from srviewer.imaging.arrays import Array, type_white
 from srviewer.imaging.files import Metadata, Picture
 
 _FORMATS = {
@@ -26,6 +26,6 @@ def picture_from(image: QImage) -> Picture:
     pixels = np.frombuffer(rgba.constBits(), np.uint16 if deep else np.uint8)
     pixels = pixels.reshape(rgba.height(), rgba.width(), 4)
     # The clipboard adds alpha and colour to images that had none.
-    if pixels[..., 3].min() == np.iinfo(pixels.dtype).max:
+    if pixels[..., 3].min() == type_white(pixels.dtype):
         pixels = pixels[..., 0] if profile is None and image.isGrayscale() else pixels[..., :3]
-    return Picture(pixels.copy(), Metadata(icc_profile=profile), ())
+    return Picture(pixels.copy(), Metadata(icc_profile=profile), [])

@@ -40,14 +40,15 @@ def ask_save(parent: QWidget, title: str, suggested: Path | str, filter: str = "
 
 
 def confirm_replacing(parent: QWidget, path: Path) -> bool:
-    return confirm(parent, f"{path.name} already exists. Replace it?", "Replace")
+    return choose(parent, f"{path.name} already exists. Replace it?", "Replace") is not None
 
 
-def confirm(parent: QWidget, question: str, verb: str) -> bool:
+def choose(parent: QWidget, question: str, *verbs: str) -> str | None:
+    """One of the verbs, or None for Cancel, which is the default."""
     box = QMessageBox(QMessageBox.Icon.Warning, "srviewer", question, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    agree = box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole)
+    buttons = {verb: box.addButton(verb, QMessageBox.ButtonRole.ActionRole) for verb in verbs}
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     box.exec()
     box.deleteLater()
-    return box.clickedButton() is agree
+    return next((verb for verb, button in buttons.items() if button is box.clickedButton()), None)

@@ -1,5 +1,6 @@
 """How an image arrives: dialog, drop, paste, recent files, its neighbours, and edits on disk."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -87,7 +88,7 @@ class Files(QObject):
         menu.clear()
         for path in map(Path, self._window.settings.recent):
             text = menu_text(f"{path.name}  –  {path.parent.name}")
-            menu.addAction(text, lambda path=path: self.open([path]))
+            menu.addAction(text, partial(self.open, [path]))
         if menu.isEmpty():
             menu.addAction("No images yet").setEnabled(False)
 

@@ -13,7 +13,7 @@ from srviewer.gui.workers import Events
 
 _MENUS = ("File", "View", "Methods", "Analyse", "Learn", "Help")
 _AREAS = {
-    "left": (Qt.DockWidgetArea.LeftDockWidgetArea, QSize(250, 400)),
+    "left": (Qt.DockWidgetArea.LeftDockWidgetArea, QSize(264, 400)),
     "right": (Qt.DockWidgetArea.RightDockWidgetArea, QSize(340, 400)),
     "bottom": (Qt.DockWidgetArea.BottomDockWidgetArea, QSize(600, 150)),
 }

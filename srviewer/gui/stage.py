@@ -1,6 +1,7 @@
 """The panes on the screen."""
 
 from collections.abc import Hashable
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, QTimer, Signal
@@ -212,7 +213,7 @@ class Stage(QWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for pane in self.comparison.panes:
             choice = {side: pane.id} | ({far_side: pane_id} if pane.id == getattr(view, far_side) else {})
-            menu.addAction(menu_text(pane.title), lambda choice=choice: self.comparison.look(**choice))
+            menu.addAction(menu_text(pane.title), partial(self.comparison.look, **choice))
         menu.popup(chooser.mapToGlobal(chooser.rect().bottomLeft()))
 
     def _has_focus(self) -> bool:

@@ -65,10 +65,13 @@ def icon_button(icon_name: str, name: str, tip: str, slot: Callable[[], object])
 
 
 def set_style_flag(widget: QWidget, name: str, value: bool) -> None:
-    """Set a property that the style sheet reads, for the widget and what is in it."""
+    """Set a property that the style sheet reads, for the widget and the labels in it."""
     if bool(widget.property(name)) != value:
         widget.setProperty(name, value)
-        widget.setStyleSheet("/**/" if not widget.styleSheet() else "")
+        for part in (widget, *widget.findChildren(QLabel)):
+            part.style().unpolish(part)
+            part.style().polish(part)
+            part.update()
 
 
 def row(

@@ -25,7 +25,7 @@ from srviewer.gui.toolbar import Toolbar
 from srviewer.gui.widgets import column, holding
 from srviewer.gui.workers import Workers
 
-_FIRST_SIZE = QSize(1600, 1000)
+FIRST_SIZE = QSize(1600, 1000)
 
 
 class MainWindow(Shell):
@@ -94,7 +94,7 @@ class MainWindow(Shell):
     def _restore_layout(self) -> None:
         self._first_docks = self.saveState()
         if not self.restoreGeometry(unpack(self.settings.geometry)):
-            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
+            self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize()))
         self.restoreState(unpack(self.settings.docks))
 
     def _follow_system_theme(self) -> None:

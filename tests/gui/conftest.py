@@ -117,7 +117,7 @@ def drop():
         target = window.stage.canvas(on) if on else window.toolbar
         point = target.mapTo(window, target.rect().center())
         details = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
-        QApplication.sendEvent(window, QDragEnterEvent(point, *details))
+        QApplication.sendEvent(window, QDragEnterEvent(QPointF(point), *details))
         QApplication.sendEvent(window, QDropEvent(QPointF(point), *details))
 
     return drop_files
