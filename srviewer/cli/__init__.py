@@ -7,6 +7,7 @@ import typer
 from typer.core import TyperGroup
 
 from srviewer.cli.evaluate import evaluate
+from srviewer.cli.figure import figure
 from srviewer.cli.methods import methods
 from srviewer.cli.output import note
 from srviewer.cli.score import score
@@ -56,6 +57,7 @@ app.command()(upscale)
 app.command()(score)
 app.command()(evaluate)
 app.command()(train)
+app.command()(figure)
 app.command()(methods)
 
 

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from srviewer.gui import workbench
+
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow
 
-EXTENSIONS: list[Callable[["MainWindow"], None]] = []
+EXTENSIONS: list[Callable[["MainWindow"], None]] = [workbench.install]

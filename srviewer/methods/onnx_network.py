@@ -67,8 +67,8 @@ class Network:
     def white(self) -> float:
         """1 or 255. The file does not say, but only in its own range does a model keep a smooth picture."""
         rows, columns = np.indices(self._shape(_PROBE_SIDE, _PROBE_SIDE))
-        waves = np.stack([0.5 + 0.3 * np.sin(rows / 7 + shift) * np.cos(columns / 9) for shift in range(3)])
-        waves = waves[: self.channels].astype(np.float32)
+        shifts = np.arange(self.channels)[:, None, None]
+        waves = np.asarray(0.5 + 0.3 * np.sin(rows / 7 + shifts) * np.cos(columns / 9), np.float32)
 
         def error(white: float) -> float:
             blocks = self._run_unchecked(waves, white).reshape(self.channels, len(rows), self.scale, -1)

@@ -3,10 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from srviewer.comparison.analysis.differences import REGION_SIDE, differing_regions, rivals
-from srviewer.comparison.panes import Pane, settings_text
+from srviewer.comparison.panes import full_title
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source, size_text
 from srviewer.comparison.state import Comparison
@@ -35,6 +36,8 @@ class Content:
     columns: tuple[Column, ...]
     chosen_boxes: tuple[Region, ...]
     protocol: Protocol
+    files: tuple[Path, ...]
+    """What it is made from, and so must not replace."""
     crop_scores: bool = False
     """Whether captions score each crop, and not the whole image."""
 
@@ -48,11 +51,14 @@ class Content:
             raise SrviewerError("A figure needs an image and at least one pane.")
         columns = []
         for pane in panes:
-            if pane.result is None:
+            if pane.result is None or (pane.is_scored and source.truth is not None and pane.score is None):
                 raise SrviewerError(f"{pane.title}: {pane.error or 'not finished yet.'}")
             columns.append(Column(full_title(pane), pane.result, pane.is_scored, pane.score))
         check_boxes(comparison.setup.boxes, source.shape)
-        return cls(source, tuple(columns), comparison.setup.boxes, comparison.protocol, crop_scores)
+        setup = comparison.setup
+        files = [path for path in (setup.image, setup.truth) if isinstance(path, Path)]
+        files += [path for pane in comparison.panes for path in pane.files]
+        return cls(source, tuple(columns), setup.boxes, comparison.protocol, tuple(files), crop_scores)
 
     @cached_property
     def boxes(self) -> tuple[Region, ...]:
@@ -81,12 +87,6 @@ class Content:
             return ""
         scored = "each crop" if self.crop_scores else "the whole image"
         return f"PSNR (dB) / SSIM of {scored}: {self.protocol.describe()}. The best are in bold."
-
-
-def full_title(pane: Pane) -> str:
-    """Away from the window's method panel, a title must say itself how it departs from the defaults."""
-    settings = settings_text(pane.method, pane.parameters) if pane.kind == "method" and pane.method else ""
-    return f"{pane.title} ({settings})" if settings else pane.title
 
 
 def check_boxes(boxes: tuple[Region, ...], shape: tuple[int, int]) -> None:

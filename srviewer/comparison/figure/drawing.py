@@ -11,6 +11,7 @@ from srviewer.comparison.figure.content import Content
 from srviewer.comparison.figure.layout import Page, lay_out
 from srviewer.errors import SrviewerError
 from srviewer.imaging.atomic import atomic_write
+from srviewer.imaging.parallel import Progress, no_progress
 from srviewer.imaging.tiling import Region
 
 FORMATS = ("pdf", "png", "svg")
@@ -35,8 +36,15 @@ def figure_format(path: Path) -> str:
     return kind
 
 
-def save_figure(content: Content, path: Path, *, overwrite: bool = False) -> None:
+def save_figure(
+    content: Content, path: Path, *, overwrite: bool = False, progress: Progress = no_progress
+) -> None:
+    if path.exists() and any(file.exists() and path.samefile(file) for file in content.files):
+        raise SrviewerError(
+            f"{path.name} already exists, and the figure is made from it. Choose another name."
+        )
     drawn = draw(lay_out(content), figure_format(path))
+    progress(0.9)
     with atomic_write(path, overwrite=overwrite) as temporary:
         temporary.write_bytes(drawn)
 

@@ -1,0 +1,138 @@
+"""``srviewer figure``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from srviewer.cli import options
+from srviewer.cli.output import note
+from srviewer.errors import SrviewerError
+
+if TYPE_CHECKING:
+    from srviewer.imaging.tiling import Region
+
+
+def figure(
+    image: Annotated[Path, Argument(help="The truth; or the input, with --truth; or a saved comparison.")],
+    output: Annotated[Path, Option("-o", "--output", metavar="OUT", help="A .pdf, .png or .svg file.")],
+    names: Annotated[
+        list[str] | None,
+        Option(
+            "-m", "--method", metavar="METHOD", help="Repeat it for more. [default: bicubic and the default]"
+        ),
+    ] = None,
+    scale: Annotated[
+        int | None, Option("-s", "--scale", metavar="2|3|4", help="[default: the model's, the pair's, or 2]")
+    ] = None,
+    crops: Annotated[
+        list[str] | None,
+        Option(
+            "--crop", metavar="X,Y,W,H", help="In pixels of the result. [default: where the methods differ]"
+        ),
+    ] = None,
+    settings: options.Settings = None,
+    results: Annotated[
+        list[Path] | None,
+        Option("--result", metavar="FILE", help="A result made elsewhere, as another column."),
+    ] = None,
+    truth: Annotated[Path | None, Option(metavar="FILE", help="The truth for a ready-made input.")] = None,
+    hidden: Annotated[
+        list[str] | None, Option("--hide", metavar="PANE", help="Leave out a column, such as input or truth.")
+    ] = None,
+    crop_scores: Annotated[
+        bool, Option("--crop-scores", help="Score each crop, not the whole image.")
+    ] = False,
+    kernel: options.ShrinkKernel = None,
+    sigma: options.Sigma = None,
+    noise: options.Noise = None,
+    jpeg: options.Jpeg = None,
+    seed: options.Seed = None,
+    border: options.Border = None,
+    channel: Annotated[
+        str | None, Option(metavar="y|rgb", help="Score luma, or all colours. [default: y]")
+    ] = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Make a paper figure: the image with boxes, and each method's crops with their scores."""
+    from dataclasses import replace
+
+    from srviewer.comparison.figure.content import Content
+    from srviewer.comparison.figure.drawing import figure_format, save_figure
+    from srviewer.comparison.outside import pair_scale
+    from srviewer.comparison.saved import COMPARISON_SUFFIX, load_comparison
+    from srviewer.comparison.setup import Mode, Outside, Setup, View
+    from srviewer.comparison.state import Comparison
+    from srviewer.imaging.atomic import require_writable
+
+    figure_format(output)
+    require_writable(output, overwrite=overwrite)
+    boxes = tuple(_box(crop) for crop in crops or ())
+    shrinking = {"kernel": kernel, "sigma": sigma, "noise": noise, "jpeg": jpeg, "seed": seed}
+    shrinks = any(value is not None for value in shrinking.values())
+    if image.suffix.lower() == COMPARISON_SUFFIX:
+        if names or scale is not None or settings or truth or shrinks:
+            raise SrviewerError("A saved comparison sets its own methods, scale, truth and shrinking.")
+        setup, _, warnings = load_comparison(image)
+        note(warnings)
+    elif truth and shrinks:
+        raise SrviewerError("With --truth the input is ready-made, so it cannot be shrunk or damaged.")
+    else:
+        scale = pair_scale(image, truth) if truth and scale is None else scale
+        mode, degradation = Mode.ENLARGE if truth else Mode.SCORE, options.degradation_from(**shrinking)
+        setup = Setup(image, truth, mode, degradation=degradation, **_methods(names, settings, scale))
+    scoring: dict[str, Any] = {"border": border, "channel": channel}
+    added = (Outside(f"result-{number}", path) for number, path in enumerate(results or (), 1))
+    setup = replace(
+        setup,
+        protocol=replace(setup.protocol_in_use, **{key: v for key, v in scoring.items() if v is not None}),
+        extras=(*setup.extras, *added),
+        boxes=boxes or setup.boxes,
+    )
+
+    comparison = Comparison()
+    comparison.restore(setup, View())
+    pane_ids = [pane.id for pane in comparison.panes]
+    for pane_id in set(hidden or ()) - set(pane_ids):
+        raise SrviewerError(f"There is no column {pane_id!r} to hide. Choose from: {', '.join(pane_ids)}.")
+    content = Content.of(comparison, hidden or (), crop_scores)
+    save_figure(content, output, overwrite=overwrite)
+    note(content.source.picture.notes)
+    used = " ".join(f"--crop {box.left},{box.top},{box.shape[1]},{box.shape[0]}" for box in content.boxes)
+    print(f"Wrote {output} with {used}")
+
+
+def _box(crop: str) -> "Region":
+    from srviewer.imaging.tiling import Region
+
+    try:
+        left, top, width, height = map(int, crop.split(","))
+    except ValueError:
+        raise SrviewerError(
+            f"--crop takes X,Y,W,H in whole pixels, such as 40,60,48,48, not {crop!r}."
+        ) from None
+    return Region(top, left, top + height, left + width)
+
+
+def _methods(names: list[str] | None, settings: list[str] | None, scale: int | None) -> dict[str, Any]:
+    """The fields of a ``Setup`` that the methods decide."""
+    from srviewer.imaging.resizing import Size
+    from srviewer.methods.engine import check_scale
+    from srviewer.methods.registry import choose_method, get_method
+    from srviewer.methods.upscaling import Recipe
+
+    names = names or ["bicubic", choose_method(None, options.parse_settings(settings).get("model")).name]
+    methods = [get_method(name) for name in dict.fromkeys(names)]
+    size = None if scale is None else Size(check_scale(scale))
+    recipes = [
+        Recipe.named(method.name, values, size)
+        for method, values in zip(methods, options.share_settings(methods, settings), strict=True)
+    ]
+    of_models = (
+        int(recipe.size.scale or 2) for recipe in recipes if getattr(recipe.parameters, "model", None)
+    )
+    return {
+        "scale": scale or next(of_models, 2),
+        "methods": tuple(method.name for method in methods),
+        "parameters": {recipe.method.name: recipe.parameters for recipe in recipes},
+    }

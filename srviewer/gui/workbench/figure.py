@@ -1,0 +1,145 @@
+"""The figure dock: a live preview of the paper figure, and its export."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+
+from srviewer.comparison.figure.content import Content
+from srviewer.comparison.figure.drawing import FORMATS, draw, save_figure
+from srviewer.comparison.figure.layout import lay_out
+from srviewer.errors import SrviewerError
+from srviewer.gui import dialogs
+from srviewer.gui.widgets import button, column, describe, holding, menu_text, row
+from srviewer.gui.workbench.boxes import Boxes
+from srviewer.gui.workbench.following import DockView, Latest
+from srviewer.imaging.parallel import Progress
+
+if TYPE_CHECKING:
+    from srviewer.gui.window import MainWindow
+
+_FILTER = ";;".join(f"{kind.upper()} (*.{kind})" for kind in FORMATS)
+
+
+class Preview(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.image, self.message = QImage(), ""
+        self._fitted = QImage()
+        self.setMinimumSize(200, 120)
+        describe(self, "Figure preview", "The figure as it will be saved. Drag a box by its edge to move it.")
+
+    def show_image(self, image: QImage, message: str = "") -> None:
+        self.image, self._fitted, self.message = image, QImage(), message
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            if self.image.isNull():
+                painter.drawText(
+                    self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.message
+                )
+                return
+            ratio = self.devicePixelRatioF()
+            size = self.image.size().scaled(self.size() * ratio, Qt.AspectRatioMode.KeepAspectRatio)
+            if self._fitted.size() != size:
+                self._fitted = self.image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+            corner = QPointF(round((self.width() - size.width() / ratio) / 2), 0)
+            painter.drawImage(QRectF(corner, QSizeF(size) / ratio), self._fitted)
+
+
+class FigureView(DockView):
+    def __init__(self, window: "MainWindow", boxes: Boxes) -> None:
+        super().__init__(window, "figure", window.events.setup_changed)
+        self.preview, self._boxes = Preview(), boxes
+        self.left_out: set[str] = set()
+        self._latest = Latest(window.tasks, self._show, self._explain)
+        self.crop_scores = describe(
+            QCheckBox("Score each crop"),
+            "Score each crop",
+            "Caption each crop with its own scores, not the image's.",
+        )
+        self.crop_scores.toggled.connect(self.follow)
+        self.columns = button("Columns", "Choose the panes that the figure shows.")
+        self.columns.setMenu(QMenu(self.columns))
+        self.columns.menu().aboutToShow.connect(self._list_columns)
+        self.add_button = button("Draw box", "Drag on any pane, or press Enter (B).", boxes.sketch)
+        self.remove_button = button(
+            "Remove box", "Remove the last box. With none, two are suggested.", boxes.remove_last
+        )
+        self.export_button = button("Export…", "Save as PDF, PNG or SVG (Ctrl+E).", self.export)
+        buttons = row(self.add_button, self.remove_button), row(self.columns, self.export_button)
+        layout = row(
+            holding(column(*buttons, self.crop_scores, None)),
+            self.preview,
+            spacing=12,
+            margins=(12, 2, 12, 6),
+        )
+        layout.setStretchFactor(self.preview, 1)
+        self.setLayout(layout)
+
+    def refresh(self) -> None:
+        self.crop_scores.setEnabled(self.comparison.pane("truth") is not None)
+        try:
+            content = self._content()
+        except SrviewerError as error:
+            self._latest.forget()
+            self._explain(str(error))
+            return
+
+        def work(progress: Progress) -> tuple[Content, QImage]:
+            page = lay_out(content)
+            progress(0.3)
+            return content, QImage.fromData(draw(page, "png"))
+
+        if self._latest.request(content, work):
+            self.preview.show_image(QImage(), "Drawing…")
+
+    def rest(self) -> None:
+        self._latest.forget()
+        self._explain("")
+
+    def export(self) -> None:
+        window = self.main
+        try:
+            content = self._content()
+        except SrviewerError as error:
+            window.banner.warn(f"The figure cannot be made. {error}")
+            return
+        suggested = window.files.folder / f"{Path(content.source.name).stem}-figure.pdf"
+        if path := dialogs.ask_save(window, "Export the figure", suggested, _FILTER):
+            window.tasks.run(
+                ("export the figure", path),
+                lambda progress: save_figure(content, path, overwrite=True, progress=progress),
+                lambda _: window.banner.tell(f"Saved the figure as {path.name}."),
+                label=f"Saving {path.name}",
+            )
+
+    def _content(self) -> Content:
+        return Content.of(self.comparison, self.left_out, self.crop_scores.isChecked())
+
+    def _show(self, answer: tuple[Content, QImage]) -> None:
+        content, image = answer
+        self.preview.show_image(image)
+        self._boxes.suggested = () if content.chosen_boxes else content.boxes
+        self.main.stage.redraw()
+
+    def _explain(self, message: str) -> None:
+        self.preview.show_image(QImage(), message)
+        self._boxes.suggested = ()
+        self.main.stage.redraw()
+
+    def _list_columns(self) -> None:
+        menu = self.columns.menu()
+        menu.clear()
+        for pane in self.comparison.panes:
+            action = menu.addAction(menu_text(pane.title), partial(self._toggle, pane.id))
+            action.setCheckable(True)
+            action.setChecked(pane.id not in self.left_out)
+
+    def _toggle(self, pane_id: str) -> None:
+        self.left_out ^= {pane_id}
+        self.follow()
