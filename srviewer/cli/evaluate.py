@@ -42,12 +42,12 @@ def evaluate(
     from srviewer.imaging.metrics import Protocol
     from srviewer.imaging.resizing import Size
     from srviewer.methods.engine import check_scale
-    from srviewer.methods.registry import get_method
-    from srviewer.methods.upscaling import Recipe, default_method
+    from srviewer.methods.registry import choose_method, get_method
+    from srviewer.methods.upscaling import Recipe
 
     if csv is not None:
         require_writable(csv, overwrite=overwrite)
-    names = names or ["bicubic", default_method(options.parse_settings(settings).get("model"))]
+    names = names or ["bicubic", choose_method(None, options.parse_settings(settings).get("model")).name]
     methods = [get_method(name) for name in dict.fromkeys(names)]
     size = None if scale is None else Size(check_scale(scale))
     recipes = [

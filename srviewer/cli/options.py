@@ -47,7 +47,7 @@ def parse_settings(settings: list[str] | None) -> dict[str, str]:
 
 
 def share_settings(methods: list["Method"], settings: list[str] | None) -> list[dict[str, str]]:
-    """Each method's values. A setting goes to every method that has it, and ``vq.classes`` to ``vq`` alone."""
+    """Each method's values. A setting goes to all that have it, and ``vq.classes`` to ``vq`` alone."""
     shares: list[dict[str, str]] = [{} for _ in methods]
     for key, value in sorted(parse_settings(settings).items(), key=lambda setting: "." in setting[0]):
         owner, _, name = key.rpartition(".")

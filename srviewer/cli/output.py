@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -71,13 +72,14 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
 
 @contextmanager
 def quiet_decoders() -> Iterator[None]:
-    """libpng prints its own complaints, ahead of our clearer ones. Silence all but Python's standard error."""
-    if sys.stderr is not sys.__stderr__:
+    """libpng prints complaints ahead of our clearer ones, so silence all but Python's standard error."""
+    stream: Any = sys.stderr
+    if stream is not sys.__stderr__:
         yield
         return
     with (
-        open(os.dup(2), "w", 1, sys.stderr.encoding, sys.stderr.errors) as real,
-        open(os.devnull, "w") as void,
+        os.fdopen(os.dup(2), "w", 1, stream.encoding, stream.errors) as real,
+        Path(os.devnull).open("w") as void,
     ):
         os.dup2(void.fileno(), 2)
         try:

@@ -30,9 +30,9 @@ def window(
         import PySide6.QtWidgets  # noqa: F401
     except ImportError as error:
         raise SrviewerError(
-            f"Qt cannot start: {error}. On Debian or Ubuntu, run: sudo apt-get install libegl1 libgl1 libglib2.0-0 "
-            "libdbus-1-3 libfontconfig1 libxkbcommon0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 "
-            "libxkbcommon-x11-0"
+            f"Qt cannot start: {error}. On Debian or Ubuntu, run: sudo apt-get install libegl1 libgl1 "
+            "libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon0 libxcb-cursor0 libxcb-icccm4 "
+            "libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0"
         ) from error
     from srviewer.gui.app import run
 

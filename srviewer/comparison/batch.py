@@ -63,6 +63,8 @@ def plan_batch(
     An output keeps its source's name, with ``suffix`` if that is given. Where that name is a source's or is
     taken, it gains ``label``, such as ``x2``, and then a number.
     """
+    for place in filter(os.path.isfile, (folder, *folder.parents)):
+        raise SrviewerError(f"Cannot write in {folder}: {place} is a file.")
     found: dict[str, Item] = {}
     for source, relative in _expanded(sources, folder, recursive):
         ending = suffix or (source.suffix if source.suffix.lower() in WRITABLE_SUFFIXES else ".png")
@@ -89,7 +91,7 @@ def run_batch(
     progress: Progress = no_progress,
     on_outcome: Callable[[Outcome], None] = lambda outcome: None,
 ) -> list[Outcome]:
-    """Enlarge each item, carrying on past failures. Progress goes by pixels, so it foretells the time left."""
+    """Enlarge each item, carrying on past failures. Progress goes by pixels, as time does."""
     marks = [0, *accumulate(_weight(item, progress) for item in items)]
     outcomes = []
     for item, (start, stop) in zip(items, pairwise(marks), strict=True):

@@ -57,7 +57,7 @@ def find_dataset(folder: PathLike, scale: int | None = None, inputs: PathLike | 
                 return _paired(children[small], children[large])
     if not truths:
         raise SrviewerError(
-            f"There are no images in {folder}. Choose a folder of images, or one with input and truth folders."
+            f"There are no images in {folder}. Choose one with images, or with input and truth folders."
         )
     return Dataset(tuple(Case(truth) for truth in truths))
 

@@ -11,7 +11,8 @@ Cell = str | float | None
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "–": "--",
-    "×": r"$\times$", "σ": r"$\sigma$", "λ": r"$\lambda$", "β": r"$\beta$", "Δ": r"$\Delta$", "∞": r"$\infty$",
+    "×": r"$\times$", "σ": r"$\sigma$", "λ": r"$\lambda$", "β": r"$\beta$",
+    "Δ": r"$\Delta$", "∞": r"$\infty$", "η": r"$\eta$", "−": "$-$",
 }  # fmt: skip
 
 

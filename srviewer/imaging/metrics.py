@@ -140,7 +140,8 @@ def scored_planes(result: Image, truth: Image, channel: str = "y") -> tuple[Plan
     Transparent parts are put on grey. If only one image is grey, it is compared with the other's brightness.
     """
     both_colour = colour_count(result) == colour_count(truth) == 3
-    ours, true = (_planes(image, channel, both_colour) for image in (result, truth))
+    rounded = result.dtype == truth.dtype == np.uint8
+    ours, true = (_planes(image, channel, both_colour, rounded) for image in (result, truth))
     if result.dtype.kind == "f":
         ours[~np.isfinite(ours)] = 0
     if truth.dtype.kind == "f":
@@ -149,7 +150,7 @@ def scored_planes(result: Image, truth: Image, channel: str = "y") -> tuple[Plan
 
 
 @np.errstate(invalid="ignore", over="ignore")
-def _planes(image: Image, channel: str, both_colour: bool) -> Plane:
+def _planes(image: Image, channel: str, both_colour: bool, rounded: bool) -> Plane:
     white = type_white(image.dtype)
     values = np.atleast_3d(image).astype(np.float64)
     if has_alpha(image):
@@ -158,7 +159,7 @@ def _planes(image: Image, channel: str, both_colour: bool) -> Plane:
         return np.multiply(np.moveaxis(values, 2, 0), _WHITE / white, order="C").astype(np.float32)
     black, span = (16, 219) if both_colour else (0, _WHITE)
     luma = values.reshape(-1, 3) @ (np.array(LUMA_WEIGHTS) * span / white) + black
-    if image.dtype == np.uint8:
+    if rounded:
         luma = np.floor(luma + (0.5 + 1e-9))  # halves go up, as in MATLAB
     return luma.astype(np.float32).reshape(1, *image.shape[:2])
 

@@ -30,8 +30,8 @@ def to_srgb(pixels: Image, profile: bytes | None) -> Image:
 
 
 def separations_to_srgb(path: Path, profile: bytes | None, plain: Image) -> Image:
-    """A CMYK file as it would print. OpenImageIO gives only ``plain``, which ignores the inks' profile."""
-    from PIL import JpegImagePlugin, TiffImagePlugin
+    """A CMYK file, upright, as it prints. OpenImageIO gives only ``plain``, which ignores the inks' profile."""
+    from PIL import ImageOps, JpegImagePlugin, TiffImagePlugin
 
     if (transform := _transform(profile)) is None:
         return plain
@@ -40,7 +40,7 @@ def separations_to_srgb(path: Path, profile: bytes | None, plain: Image) -> Imag
         stream.seek(0)
         try:
             inks = (JpegImagePlugin.JpegImageFile if is_jpeg else TiffImagePlugin.TiffImageFile)(stream)
-            inks.getexif().pop(0x0112, None)  # the caller turns it upright
+            ImageOps.exif_transpose(inks, in_place=True)
             converted = np.array(transform.apply(inks))
         except (OSError, SyntaxError, ValueError):
             return plain

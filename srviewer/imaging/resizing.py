@@ -60,7 +60,7 @@ def resized_tile(
     tile: Region,
     kernel: Kernel,
 ) -> Plane:
-    """One tile of a source resized to ``shape``. Only the part under it is read, so it need never exist whole."""
+    """One tile of a source resized to ``shape``. Only the part of the source under it is read."""
     axes, starts, stops = [], [], []
     for length, wanted, first, count in zip(source_shape[:2], shape, tile, tile.shape, strict=False):
         indices, weights = kernel.taps(length / wanted, first, count)

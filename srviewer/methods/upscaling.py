@@ -22,8 +22,8 @@ from srviewer.imaging.tiling import Region, split
 from srviewer.methods.engine import Fitted, fit, pose_problem
 from srviewer.methods.interface import SCALES, Method, Problem
 from srviewer.methods.model import Model, load_model
-from srviewer.methods.onnx import ONNX, ONNX_SUFFIX, model_scale
-from srviewer.methods.registry import DEFAULT_METHOD, get_method
+from srviewer.methods.onnx import ONNX_SUFFIX, model_scale
+from srviewer.methods.registry import choose_method
 
 _FIT_SHARE = 0.3
 _TILE_SIDE = 512
@@ -80,7 +80,7 @@ class Recipe:
         known_kernel: Kernel | None = None,
     ) -> "Recipe":
         """From what a user gives. A method or size that is left out is the model's, or else the default."""
-        chosen = get_method(default_method(values.get("model")) if method is None else method)
+        chosen = choose_method(method, values.get("model"))
         parameters = chosen.configure(**values)
         model = getattr(parameters, "model", None)
         size = size or Size(_model_scale(model) if model else 2)
@@ -121,7 +121,7 @@ class Recipe:
     def _resample(
         self, original: Problem, last: Fitted | None, shape: tuple[int, ...], progress: Progress
     ) -> Image:
-        """Run the last step inside the resample, because its whole output may be far larger than the result."""
+        """Run the last step inside the resample, since its whole output may dwarf the result."""
         result = np.empty(shape, original.image.dtype)
         source_shape = _enlarged_shape(last.problem) if last else original.shape
 
@@ -147,13 +147,6 @@ class Recipe:
         return result
 
 
-def default_method(model: Any = None) -> str:
-    """The method that a model belongs to, or without one the best quick method."""
-    if not model:
-        return DEFAULT_METHOD
-    return ONNX.name if _is_network(model) else load_model(model).method
-
-
 def _scales(parameters: Any, size: Size) -> tuple[int, ...]:
     """The steps that a method can take. A user's model has one, and is refused where another is asked for."""
     model = getattr(parameters, "model", None)
@@ -163,17 +156,15 @@ def _scales(parameters: Any, size: Size) -> tuple[int, ...]:
     if size.scale in SCALES and size.scale != scale:
         name = model.name if isinstance(model, Model) else Path(model).name
         raise SrviewerError(
-            f"{name} was trained for ×{scale}, not ×{size.scale:g}. Use ×{scale}, or a model for ×{size.scale:g}."
+            f"{name} was trained for ×{scale}, not ×{size.scale:g}. "
+            f"Use ×{scale}, or a model for ×{size.scale:g}."
         )
     return (scale,)
 
 
 def _model_scale(model: Any) -> int:
-    return model_scale(model) if _is_network(model) else load_model(model).scale
-
-
-def _is_network(model: Any) -> bool:
-    return not isinstance(model, Model) and str(model).lower().endswith(ONNX_SUFFIX)
+    is_network = not isinstance(model, Model) and model.lower().endswith(ONNX_SUFFIX)
+    return model_scale(model) if is_network else load_model(model).scale
 
 
 def _enlarged_shape(problem: Problem) -> tuple[int, int]:

@@ -48,7 +48,8 @@ class Metadata:
         # Without a unit, 1 is what writers put when they have nothing to say.
         if across > 0 and down > 0 and (unit in _UNITS_IN_AN_INCH or min(across, down) != 1):
             per_inch = _UNITS_IN_AN_INCH.get(unit, 1)
-            resolution = (across * per_inch, down * per_inch)[:: -1 if turned else 1]
+            across, down = (down, across) if turned else (across, down)
+            resolution = across * per_inch, down * per_inch
         tags = {name: _tag(spec, name) for name in _KEPT_TAGS}
         tags["ImageDescription"] = _lasting_description(str(tags["ImageDescription"] or ""))
         linear = spec.get_string_attribute("oiio:ColorSpace").startswith("lin")
@@ -87,10 +88,9 @@ def _number(spec: Any, name: str) -> float:
 
 
 def _tag(spec: Any, name: str) -> Any:
-    try:
-        value = spec.getattribute(name)
-    except UnicodeDecodeError as error:  # PNG's text is Latin-1, and so is many a camera's ©
-        return error.object.decode("latin-1")
+    value = spec.getattribute(name)
+    if isinstance(value, str) and value.encode(errors="replace").decode() != value:
+        return value.encode(errors="surrogateescape").decode("latin-1")  # PNG's text, and many a camera's ©
     return value if isinstance(value, str | int | float) else None
 
 

@@ -1,9 +1,10 @@
 """From a file to upright pixels with straight alpha, at the file's own depth."""
 
 import dataclasses
+import math
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Array, Image, type_white
 from srviewer.imaging.files.formats import PathLike
 from srviewer.imaging.files.metadata import Metadata
-from srviewer.imaging.limits import require_readable, strips
+from srviewer.imaging.limits import MAX_INPUT_PIXELS, require_readable, strips
 from srviewer.imaging.profiles import profile_space, separations_to_srgb
 
 _HEIF_BRANDS = {b"heic": "HEIC", b"heix": "HEIC", b"mif1": "HEIF", b"avif": "AVIF", b"avis": "AVIF"}
@@ -52,9 +53,7 @@ def read_image(path: PathLike) -> Picture:
     """Read any supported file, whatever its name says it is."""
     path = Path(path)
     with _opened(path) as file:
-        spec = file.spec_dimensions(0)
-        spec.extra_attribs = file.spec().extra_attribs
-        spec.alpha_channel = file.spec().alpha_channel
+        spec = type(file.spec())(file.spec())  # a copy, which outlives the file
         pixels = file.read_image(0, 0, 0, spec.nchannels, spec.format)
         if pixels is None or file.has_error:  # a cut JPEG only sets the flag
             raise SrviewerError(f"Cannot open {path}: it is cut short or damaged.")
@@ -72,16 +71,14 @@ def read_image(path: PathLike) -> Picture:
         pixels = _interpret_tiff(pixels, spec, path)
     elif spec.nchannels > 4:
         raise SrviewerError(f"Cannot open {path}: it has {spec.nchannels} channels, and four is the most.")
-    if "CMYK" in (spec.getattribute("jpeg:ColorSpace"), spec.getattribute("tiff:ColorSpace")) or (
-        spec.getattribute("jpeg:ColorSpace") == "YCbCrK"
-    ):
+    pixels = _upright(pixels, _orientation(spec))
+    if spec.getattribute(f"{plugin}:ColorSpace") in ("CMYK", "YCbCrK"):
         if profile_space(metadata.icc_profile) == "CMYK" and pixels.dtype == np.uint8:
             pixels = separations_to_srgb(path, metadata.icc_profile, pixels)
         metadata = dataclasses.replace(metadata, icc_profile=None)
         notes.append(f"{path.name} is CMYK, and was converted to RGB.")
     if pixels.dtype.kind == "f" and not np.isfinite([pixels.min(), pixels.max()]).all():
         notes.append(f"{path.name} has NaN or infinite pixels. They take the values of their neighbours.")
-    pixels = _upright(pixels, _orientation(spec))
     return Picture(pixels[..., 0] if pixels.shape[2] == 1 else pixels, metadata, notes)
 
 
@@ -118,7 +115,11 @@ def _opened(path: Path) -> Iterator[Any]:
     with _readable_name(path) as name:
         file = oiio.ImageInput.open(name, options)
         if file is None:
-            _discard_error(oiio)
+            if any(sign in oiio.geterror() for sign in ("header claims", "limits:")):
+                raise SrviewerError(
+                    f"Cannot open {path}: it is damaged, or too large. The limit is {MAX_INPUT_PIXELS // 10**6} "
+                    f"megapixels: about {math.isqrt(MAX_INPUT_PIXELS)} pixels square would fit."
+                )
             raise SrviewerError(
                 f"Cannot open {path}: it is damaged, or not a PNG, JPEG, TIFF, WebP, BMP or PGM/PPM image."
             )
@@ -127,14 +128,8 @@ def _opened(path: Path) -> Iterator[Any]:
             require_readable(str(path), header.shape, header.sample_bytes * file.spec().depth)
             yield file
         finally:
-            _discard_error(file)
+            file.geterror()  # or OpenImageIO prints it
             file.close()
-
-
-def _discard_error(source: Any) -> None:
-    """OpenImageIO prints any error that nobody has collected."""
-    with suppress(UnicodeDecodeError):
-        source.geterror()
 
 
 def _orientation(spec: Any) -> int:
@@ -170,6 +165,8 @@ def _interpret_tiff(pixels: Array, spec: Any, path: Path) -> Array:
             f"Cannot open {path}: its {channels} channels are not grey or RGB with alpha. "
             "Save each channel as a file of its own."
         )
+    if spec.format == "double" and (spec.tile_width or spec.height == 1):
+        pixels = _read_doubles(path).reshape(pixels.shape)
     if photometric == _WHITE_IS_ZERO and pixels.dtype == np.uint16:
         pixels[..., 0] = ~pixels[..., 0]
     if spec.alpha_channel == channels - 1 and not spec.get_int_attribute("tiff:UnassociatedAlpha"):
@@ -178,3 +175,15 @@ def _interpret_tiff(pixels: Array, spec: Any, path: Path) -> Array:
             straight = colours / np.where(alpha > 0, alpha, 1)
             colours[...] = straight if pixels.dtype.kind == "f" else straight.round().clip(0, white)
     return pixels
+
+
+def _read_doubles(path: Path) -> Array:
+    """OpenImageIO garbles 64-bit samples that lie in tiles or in a single row, and reports nothing."""
+    import tifffile
+
+    try:
+        with tifffile.TiffFile(path) as file:
+            page = file.pages.first
+            return np.moveaxis(page.asarray(squeeze=False)[:, 0], 0, -1)
+    except (ImportError, ValueError) as error:
+        raise SrviewerError(f"Cannot open {path}: {error}. Save it with 32-bit floats.") from error

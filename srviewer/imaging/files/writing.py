@@ -19,6 +19,7 @@ from srviewer.imaging.profiles import profile_space, to_srgb
 
 _Step = Callable[[Image], Image]
 _CLASSIC_TIFF_BYTES = 3 * 2**30
+_SLACK_BYTES = 2**15
 
 
 def write_image(
@@ -39,31 +40,50 @@ def write_image(
     conversion = _Conversion(pixels, metadata or Metadata(), target)
     spec = _spec(conversion(pixels[:1]), len(pixels), conversion.metadata, target)
     with atomic_write(path, overwrite=overwrite) as temporary:
-        file = oiio.ImageOutput.create(target.plugin)
+        file: Any = oiio.ImageOutput.create(target.plugin)
+        reserve = _reserve(target, pixels, conversion.metadata)
+        _require_room(temporary, reserve)
+        written = file.open(str(temporary), spec)
         try:
-            written = file.open(str(temporary), spec)
             for strip in strips(pixels.shape):
                 progress(strip.start / len(pixels))
+                _require_room(temporary, reserve)
                 rows = np.ascontiguousarray(conversion(pixels[strip]))
                 written = written and file.write_scanlines(strip.start, strip.stop, 0, rows)
         finally:
-            closed = file.close()
+            written = file.close() and written
             complaint = file.geterror()
         # Some of the writers overlook a failure in their last bytes. What stopped them would stop us too.
-        _require_room_for_more(temporary)
-        if complaint or not (written and closed):
-            raise SrviewerError(
-                f"Cannot write {path}: {complaint.partition(chr(10))[0] or 'encoding failed'}."
-            )
+        _require_room(temporary, _SLACK_BYTES)
+        if complaint or not written:
+            raise SrviewerError(f"Cannot write {path}: {' '.join(complaint.split()) or 'encoding failed'}.")
     return conversion.notes
 
 
-def _require_room_for_more(path: Path) -> None:
-    with path.open("r+b", buffering=0) as file:
-        size = file.seek(0, os.SEEK_END)
-        for _ in range(2):  # the first write may merely be cut short; the second then raises
-            file.write(bytes(4096))
-        file.truncate(size)
+def _reserve(target: Format, pixels: Image, metadata: Metadata) -> int:
+    """The most that one strip can add to the file, for the two writers that crash on a full disk."""
+    area, extras = pixels.shape[0] * pixels.shape[1], len(metadata.icc_profile or b"") + _SLACK_BYTES
+    if target.plugin == "jpeg":  # closing it early writes the remaining rows, in black
+        return 2 * pixels[strips(pixels.shape)[0]].size + area // 16 + extras
+    if target.plugin == "webp":  # it is written all at once
+        return pixels.size + area // 16 + extras
+    return 0
+
+
+def _require_room(path: Path, size: int) -> None:
+    """Raise the system's own error unless the file can grow by this much."""
+    if not size:
+        return
+    with path.open("ab") as file:
+        length = file.tell()
+        try:
+            if hasattr(os, "posix_fallocate"):
+                os.posix_fallocate(file.fileno(), length, size)
+            else:
+                file.write(bytes(size))
+                file.flush()
+        finally:
+            os.ftruncate(file.fileno(), length)
 
 
 def _spec(row: Image, height: int, metadata: Metadata, target: Format) -> Any:
@@ -78,6 +98,8 @@ def _spec(row: Image, height: int, metadata: Metadata, target: Format) -> Any:
     spec.attribute("tiff:bigtiff", int(row.nbytes * height > _CLASSIC_TIFF_BYTES))
     for name, value in target.options.items():
         spec.attribute(name, value)
+    if row.dtype.kind == "f":  # few scientific readers can undo the floating-point predictor
+        spec.attribute("tiff:Predictor", 1)
     metadata.add_to_spec(spec, target.plugin)
     return spec
 
