@@ -6,7 +6,7 @@ from srviewer.comparison.source import Source
 
 _SAMPLE_ZOOM = 3.0
 _SAMPLE_DETAILS = {
-    "astronaut": (172, 340),
+    "astronaut": (226, 120),
     "cat": (180, 120),
     "coffee": (335, 255),
     "camera": (262, 160),

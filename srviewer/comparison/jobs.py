@@ -28,7 +28,6 @@ class Draft:
     """A result that is still being filled in. Tiles are in input pixels, and regions in output pixels."""
 
     def __init__(self, fitted: Fitted, source: Source) -> None:
-        require_room(source.shape + source.input.shape[2:], source.input.itemsize)
         self.pixels = fitted.empty_output()
         self.pyramid = Pyramid(self.pixels, source.levels, source.profile)
         self._scale = source.scale
@@ -122,6 +121,9 @@ class Job:
         assert pane.method is not None
         start = time.perf_counter() - self._waited
         fitted = fit(source.problem, pane.method, pane.parameters, share(self._report, 0, _FITTING_SHARE))
+        # Memory that other panes have claimed still counts as free, until they have filled it.
+        claims = 1 + sum(1 - job.draft.filled_share for job in self._turns.members if job.draft)
+        require_room(source.shape + source.input.shape[2:], round(claims * source.input.itemsize))
         draft = self.draft = Draft(fitted, source)
 
         def report(_: float) -> None:

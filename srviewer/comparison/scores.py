@@ -10,7 +10,7 @@ from srviewer.imaging.metrics import Score
 _COLUMNS = (
     Column("Method"),
     Column("PSNR (dB)", 2, max),
-    Column("Over bilinear (dB)", 2),
+    Column("Gain (dB)", 2),
     Column("SSIM", 4, max),
     Column("MSE", 2, min),
     Column("Time (s)", 3),
@@ -37,7 +37,7 @@ def score_table(panes: list[Pane], baseline: Score | None, setup: Setup) -> Tabl
         for pane in panes
         if (score := pane.score) and pane.result
     ]
-    return Table(_COLUMNS, rows, conditions(setup))
+    return Table(_COLUMNS, rows, f"{conditions(setup)} Gains are over bilinear.")
 
 
 def conditions(setup: Setup) -> str:

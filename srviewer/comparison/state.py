@@ -122,6 +122,8 @@ class Comparison:
         self._apply(dataclasses.replace(self.setup, **changes))
 
     def restore(self, setup: Setup, view: View) -> None:
+        if not self.loading:
+            self._last_good = (self.setup, self.view, self._stamps)
         self._stamps, self._camera_is_given = {}, True
         self.view = view
         self._apply(setup)

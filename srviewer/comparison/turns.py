@@ -15,6 +15,11 @@ class Turns:
         self._changed = threading.Condition()
         self._ranks: dict[Hashable, Callable[[], Any]] = {}
 
+    @property
+    def members(self) -> list[Any]:
+        with self._changed:
+            return list(self._ranks)
+
     def join(self, member: Hashable, rank: Callable[[], Any]) -> None:
         with self._changed:
             self._ranks[member] = rank

@@ -35,7 +35,8 @@ class Canvas(pg.GraphicsView):
         self.addItem(self.picture)
         self.addItem(self.draft)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        # ``refresh`` asks for each frame. Left to itself, the scene would ask for a second one.
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
         self.setAcceptDrops(False)  # they go on to the window
         self.viewport().setAcceptDrops(False)
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)

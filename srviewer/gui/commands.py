@@ -26,6 +26,8 @@ def toggle_wipe(window: "MainWindow") -> None:
 
 def escape(window: "MainWindow") -> None:
     """Back out of one thing at a time."""
+    if any(tool.escape() for tool in window.stage.tools[::-1]):
+        return
     if any(task.label for task in window.tasks.running):
         window.comparison.cancel()
     elif window.banner.text:

@@ -3,17 +3,18 @@
 from importlib import metadata
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QGridLayout, QLayout, QWidget
 
 from srviewer.comparison.samples import SAMPLES
+from srviewer.gui.shell import MENUS
 from srviewer.gui.theme import icon
 from srviewer.gui.widgets import button, column, label, row
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow
 
-_KEY_COLUMNS = 2
+_MOST_ROWS = 26
 _CREDITS = {
     "Methods": "The VQ predictor follows “Example-based image super-resolution with class-specific "
     "predictors” (Li, Lam, Qiu, Shen and Wang, 2009). The GMM follows the work on maximizing a "
@@ -41,21 +42,30 @@ class KeysDialog(_Sheet):
     """Made from the menus, so that it cannot fall behind them."""
 
     def __init__(self, window: "MainWindow") -> None:
-        entries = list(window.key_help)
-        for action in window.actions():
-            if action.shortcuts() and len(action.associatedObjects()) > 1:
-                keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-                entries.append((keys, action.text().replace("&&", "&").removesuffix("…")))
+        groups = {"In the panes": window.key_help}
+        groups |= {menu: [_entry(a) for a in window.entries(menu) if a.shortcuts()] for menu in MENUS}
+        groups = {title: entries for title, entries in groups.items() if entries}
         grid = QGridLayout()
-        grid.setHorizontalSpacing(16)
-        grid.setVerticalSpacing(5)
-        rows = -(-len(entries) // _KEY_COLUMNS)
-        for number, (keys, effect) in enumerate(entries):
-            across, down = divmod(number, rows)
-            grid.addWidget(label(keys, heading=True), down, 3 * across)
-            grid.addWidget(label(effect), down, 3 * across + 1)
-        grid.setColumnMinimumWidth(2, 16)
+        grid.setHorizontalSpacing(14)
+        grid.setVerticalSpacing(4)
+        across = down = 0
+        for title, entries in groups.items():
+            if down and down + len(entries) >= _MOST_ROWS:
+                across, down = across + 3, 0
+                grid.setColumnMinimumWidth(across - 1, 14)
+            grid.addWidget(label(title, muted=True), down, across, 1, 2)
+            for keys, effect in entries:
+                down += 1
+                grid.addWidget(label(keys, heading=True), down, across)
+                grid.addWidget(label(effect), down, across + 1)
+            grid.setRowMinimumHeight(down + 1, window.fontMetrics().height())
+            down += 2
         super().__init__(window, "Keys", grid)
+
+
+def _entry(action: QAction) -> tuple[str, str]:
+    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    return keys, action.text().replace("&&", "&").removesuffix("…")
 
 
 class AboutDialog(_Sheet):

@@ -11,6 +11,7 @@ from srviewer.comparison.panes import Pane
 from srviewer.comparison.samples import SAMPLES
 from srviewer.comparison.setup import Layout
 from srviewer.gui import commands
+from srviewer.gui.overview import Overview
 from srviewer.gui.theme import THEMES
 from srviewer.gui.toolbar import MODES
 from srviewer.methods.interface import SCALES
@@ -26,9 +27,9 @@ def add_first_entries(window: "MainWindow") -> None:
         ("Wheel or pinch", "Zoom at the cursor"),
         ("Drag, or arrows", "Pan"),
         ("1 to 9", "Show that pane alone, in place"),
-        ("Hold Shift", "Show the truth in place, or else the input"),
+        ("Hold Shift", "Show the truth, or else the input"),
         ("Double-click", "One pane, and back"),
-        ("Esc", "Cancel the work; then leave presenting or one pane"),
+        ("Esc", "Cancel, or go back"),
     ]
     _add_file_entries(window)
     _add_view_entries(window)
@@ -99,6 +100,17 @@ def _add_view_entries(window: "MainWindow") -> None:
     add("View", "Wipe", lambda: commands.toggle_wipe(window), "W", "Between the last two panes chosen.")
     add("View", "Move the wipe left", lambda: stage.wipe.nudge(-1), "[")
     add("View", "Move the wipe right", lambda: stage.wipe.nudge(1), "]")
+    overview = Overview(stage)
+    stage.add_tool(overview)
+    tip = "When zoomed in, a small map in the input's pane shows where you are."
+    add(
+        "View",
+        "Overview map",
+        lambda on: (stage.add_tool if on else stage.remove_tool)(overview),
+        "",
+        tip,
+        True,
+    ).setChecked(True)
     tip = "Fill the screen with the panes, and make their labels large."
     add("View", "Present", lambda: window.set_presenting(not window.presenting), "F11", tip)
     menu.addSeparator()

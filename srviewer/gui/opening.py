@@ -84,6 +84,11 @@ class Files(QObject):
             number = images.index(start) + direction if start in images else min(direction, 0)
             self._show(images[number % len(images)], mode=self._comparison.setup.mode)
 
+    def remember(self, path: Path) -> None:
+        settings = self._window.settings
+        others = [entry for entry in settings.recent if entry != str(path)]
+        settings.recent = [str(path), *others][:_MOST_RECENT]
+
     def fill_recent(self, menu: QMenu) -> None:
         menu.clear()
         for path in map(Path, self._window.settings.recent):
@@ -106,8 +111,7 @@ class Files(QObject):
         if source.picture.notes:
             window.banner.warn(" ".join(source.picture.notes))
         if (path := source.request.path) and not is_sample(path):
-            others = [entry for entry in window.settings.recent if entry != str(path)]
-            window.settings.recent = [str(path), *others][:_MOST_RECENT]
+            self.remember(path)
 
     def _watch(self) -> None:
         comparison = self._comparison

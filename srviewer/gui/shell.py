@@ -11,11 +11,11 @@ from srviewer.gui.docks import Dock
 from srviewer.gui.widgets import menu_text, plain_tip
 from srviewer.gui.workers import Events
 
-_MENUS = ("File", "View", "Methods", "Analyse", "Learn", "Help")
+MENUS = ("File", "View", "Methods", "Analyse", "Learn", "Help")
 _AREAS = {
-    "left": (Qt.DockWidgetArea.LeftDockWidgetArea, QSize(264, 400)),
+    "left": (Qt.DockWidgetArea.LeftDockWidgetArea, QSize(274, 400)),
     "right": (Qt.DockWidgetArea.RightDockWidgetArea, QSize(340, 400)),
-    "bottom": (Qt.DockWidgetArea.BottomDockWidgetArea, QSize(600, 150)),
+    "bottom": (Qt.DockWidgetArea.BottomDockWidgetArea, QSize(600, 160)),
 }
 
 
@@ -32,7 +32,7 @@ class Shell(QMainWindow):
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.South)
         self.setCorner(Qt.Corner.BottomLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
         self.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
-        for title in _MENUS:
+        for title in MENUS:
             self.menu(title)
 
     def menu(self, path: str) -> QMenu:
@@ -62,6 +62,11 @@ class Shell(QMainWindow):
             self.menu(menu).addAction(action)
         self.addAction(action)  # its keys must work while the menu bar is hidden
         return action
+
+    def entries(self, menu: str) -> list[QAction]:
+        """The actions in a menu and in the menus under it."""
+        inside = [found for path, found in self._menus.items() if path.split("/")[0] == menu]
+        return [action for found in inside for action in found.actions()]
 
     def action(self, text: str) -> QAction:
         return {action.text(): action for action in self.actions()}[text]

@@ -175,6 +175,7 @@ class Stage(QWidget):
     def _match_panes(self) -> None:
         panes = {pane.id: pane for pane in self.comparison.panes}
         had_focus = self._has_focus()
+        self._shown = [pane_id for pane_id in self._shown if pane_id in panes]
         for pane_id in self.widgets.keys() - panes.keys():
             for widget in self.widgets.pop(pane_id)[:2]:
                 widget.hide()

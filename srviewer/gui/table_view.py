@@ -37,6 +37,7 @@ class TableView(QTableWidget):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         header = self._header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
         header.setHighlightSections(False)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
@@ -81,8 +82,9 @@ class TableView(QTableWidget):
         self.setColumnCount(len(columns))
         self.setRowCount(len(rows))
         for place, heading in enumerate(columns):
-            self.setHorizontalHeaderItem(place, _item(heading.title, heading))
-            self.horizontalHeaderItem(place).setToolTip(plain_tip(heading.title))  # type: ignore[union-attr]
+            title = _item(heading.title, heading)
+            title.setToolTip(plain_tip(heading.title))
+            self.setHorizontalHeaderItem(place, title)
             cells = [rows[number][place] for number in self._order]
             numbers = [cell for cell in cells if isinstance(cell, float)]
             best = heading.best(numbers) if heading.best and len(numbers) > 1 else math.nan

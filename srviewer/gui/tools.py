@@ -50,3 +50,7 @@ class PaneTool:
 
     def key(self, pane: Pane, event: QKeyEvent) -> bool:
         return False
+
+    def escape(self) -> bool:
+        """Esc was pressed. True means that the tool had something to give up."""
+        return False

@@ -12,6 +12,7 @@ from skimage.metrics import peak_signal_noise_ratio
 from srviewer.comparison.camera import Camera
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.setup import Layout
+from srviewer.gui.overview import Overview
 from srviewer.gui.tools import PaneTool
 from srviewer.imaging.files import Metadata, write_image
 
@@ -250,3 +251,14 @@ def test_a_tool_hears_clicks_and_can_claim_drags_and_keys(window, click_pane, dr
     press(window, Key.Key_Left)
     assert heard == [("truth", (20, 10)), ("release", (30, 90))]
     assert window.comparison.view.camera is None
+
+
+def test_the_overview_appears_when_zoomed_in_and_a_click_on_it_goes_there(window):
+    overview = next(tool for tool in window.stage.tools if isinstance(tool, Overview))
+    assert overview.area("input") is None
+    window.comparison.look(camera=Camera(100, 80, 20))
+    area = overview.area("input")
+    point = area.topLeft() + QPointF(area.width() / 4, area.height() / 2)
+    QTest.mouseClick(window.stage.canvas("input").viewport(), LEFT, pos=point.toPoint())
+    camera = window.comparison.camera
+    assert (camera.x, camera.y, camera.zoom) == pytest.approx((32, 48, 20), abs=1.5)

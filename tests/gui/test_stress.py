@@ -1,0 +1,184 @@
+"""Seeded random use of the window while it works. ``SRVIEWER_STRESS_ACTIONS`` sets how much."""
+
+import gc
+import os
+import random
+import threading
+import time
+
+import numpy as np
+import psutil
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog
+
+import srviewer
+from srviewer.comparison.setup import Mode
+from srviewer.gui.editors import ChoiceEditor, NumberEditor, SwitchEditor
+from srviewer.imaging.files import read_image, write_image
+from srviewer.imaging.metrics import score
+from srviewer.imaging.parallel import POOL_THREAD_NAME
+from srviewer.methods.engine import fit, pose_problem
+from srviewer.methods.parameters import values_of
+from srviewer.methods.registry import METHODS
+
+ACTIONS = int(os.environ.get("SRVIEWER_STRESS_ACTIONS", "100"))
+SEED = int(os.environ.get("SRVIEWER_STRESS_SEED", "0"))
+ROUND = 100
+Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
+KEYS = [Key.Key_1, Key.Key_2, Key.Key_4, Key.Key_7, Key.Key_F, Key.Key_G, Key.Key_G, Key.Key_W, Key.Key_D]
+KEYS += [Key.Key_Plus, Key.Key_Minus, Key.Key_Left, Key.Key_PageDown, Key.Key_L, Key.Key_N, Key.Key_F11]
+
+
+class User:
+    """Each public method is something that a user does."""
+
+    def __init__(self, window, files, drop):
+        self.window, self.files, self.drop, self.random = window, files, drop, random.Random(SEED)
+        self.pick = self.random.choice
+
+    def open(self):
+        self.drop(self.window, self.pick(self.files))
+
+    def use_toolbar(self):
+        toolbar = self.window.toolbar
+        segments = self.pick([toolbar.mode, toolbar.scale, toolbar.layouts])
+        self.pick(list(segments.buttons.values())).click()
+
+    def tick_method(self):
+        panel, shown = self.window.method_panel, self.window.comparison.setup.methods
+        name = self.pick(shown if len(shown) > 3 else list(METHODS))
+        panel.items[name].setCheckState(Qt.CheckState.Unchecked if name in shown else Qt.CheckState.Checked)
+
+    def change_parameter(self):
+        panel = self.window.method_panel
+        panel.list.setCurrentItem(panel.items[self.pick(self.window.comparison.setup.methods or ["vq"])])
+        self._edit(self.pick([*panel.form.editors.values(), panel.strength]))
+
+    def change_shrinking(self):
+        panel = self.window.method_panel
+        self._edit(self.pick([*panel.degradation.editors.values(), panel.knows_kernel]))
+
+    def cancel(self):
+        QTest.keyClick(self.window, Key.Key_Escape)
+
+    def press_key(self):
+        self.window.stage.take_focus()
+        QTest.keyClick(self.window.focusWidget(), self.pick(KEYS))
+
+    def use_mouse(self):
+        canvases = [widgets.canvas for widgets in self.window.stage.widgets.values()]
+        area = self.pick([canvas for canvas in canvases if canvas.isVisible()]).viewport()
+        start = QPoint(self.random.randrange(area.width()) or 1, self.random.randrange(area.height()))
+        end = start + self.pick([QPoint(), QPoint(40, -25)])
+        QTest.mousePress(area, LEFT, pos=start)
+        QTest.mouseMove(area, end)
+        QTest.mouseRelease(area, LEFT, pos=end)
+
+    def pin_or_remove(self):
+        comparison = self.window.comparison
+        if comparison.setup.extras:
+            self.window.stage.caption(comparison.setup.extras[0].id).closer.click()
+        else:
+            QTest.keyClick(self.window, Key.Key_P)
+
+    def resize(self):
+        self.window.resize(self.random.randrange(900, 1400), self.random.randrange(560, 800))
+
+    def toggle_dock(self):
+        dock = self.pick(list(self.window.docks.values()))
+        dock.close() if dock.isVisible() else dock.present()
+
+    def save(self):
+        self.window.toolbar.save.click()
+        for dialog in self.window.findChildren(QDialog):
+            if dialog.isVisible():
+                dialog.start.click()
+                QTest.qWait(self.pick([0, 30]))
+        self._close_dialogs()
+
+    def _close_dialogs(self):
+        while dialog := QApplication.activeModalWidget():
+            dialog.reject()
+        self.window.activateWindow()
+
+    def _edit(self, editor):
+        if isinstance(editor, NumberEditor):
+            QTest.keyClick(editor.slider, self.pick([Key.Key_Left, Key.Key_Right, Key.Key_PageDown]))
+        elif isinstance(editor, ChoiceEditor):
+            QTest.keyClick(editor.box, self.pick([Key.Key_Up, Key.Key_Down]))
+        elif isinstance(editor, SwitchEditor):
+            editor.box.click()
+
+
+@pytest.fixture
+def files(photo):
+    pixels, folder = read_image(photo).pixels, photo.parent / "images"
+    folder.mkdir()
+    write_image(folder / "colour.png", pixels[:50, :62])
+    write_image(folder / "photo.jpg", pixels[30:78, 40:100])
+    write_image(folder / "deep.tif", pixels[:41, :37, 1].astype(np.uint16) * 16)
+    write_image(folder / "alpha é.png", np.dstack([pixels, pixels[..., 0]])[:36, :44])
+    write_image(folder / "tiny.png", pixels[:3, :5])
+    (folder / "cut.png").write_bytes(photo.read_bytes()[:500])
+    return sorted(folder.iterdir())
+
+
+def check_against_a_fresh_computation(window):
+    comparison, setup = window.comparison, window.comparison.setup
+    small, truth, kernel = read_image(setup.image).pixels, None, None
+    if setup.mode is Mode.SCORE:
+        truth, small = small, srviewer.degrade(small, setup.scale, **values_of(setup.degradation))
+        truth = truth[: small.shape[0] * setup.scale, : small.shape[1] * setup.scale]
+        kernel = setup.degradation.shrink_kernel if setup.knows_kernel else None
+    np.testing.assert_array_equal(comparison.pane("input").result.pixels, small)
+    for pane in (pane for pane in comparison.panes if pane.method):
+        parameters = setup.parameters_of(pane.id) if pane.kind == "method" else pane.parameters
+        try:
+            fitted = fit(pose_problem(small, setup.scale, kernel), pane.method, parameters)
+            fresh = fitted.run(strength=setup.strength_of(pane.method.name))
+            np.testing.assert_array_equal(pane.result.pixels, fresh)
+            assert pane.score == (None if truth is None else score(fresh, truth, comparison.protocol))
+        except srviewer.SrviewerError as error:
+            assert pane.error == str(error)
+            continue
+        canvas, caption = window.stage.canvas(pane.id), window.stage.caption(pane.id)
+        if canvas.isVisible():
+            assert canvas.picture.pyramid is (window.stage.replacement(pane) or pane.result.pyramid)
+            assert ("dB" in caption.score.text()) == (truth is not None)
+            assert truth is None or np.isinf(pane.score.psnr) or f"{pane.score.psnr:.2f}" in caption.score.text()
+
+
+def test_random_use(empty_window, files, drop, settle, caplog):
+    window, user = empty_window, User(empty_window, files, drop)
+    actions = [getattr(user, name) for name in vars(User) if not name.startswith("_")]
+    actions += [user.change_parameter, user.press_key]
+    drop(window, files[1])
+    settle(window)
+    megabytes, widgets = [], []
+    for _ in range(max(ACTIONS // ROUND, 1)):
+        for _ in range(ROUND):
+            user.pick(actions)()
+            time.sleep(user.pick([0, 0, 0.002, 0.01]))
+            QCoreApplication.processEvents()
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        window.action("Resume or reload").trigger()
+        settle(window)
+        check_against_a_fresh_computation(window)
+        for path in set(files[0].parent.iterdir()) - set(files):
+            read_image(path)  # whatever was saved is whole
+            if path != window.comparison.setup.image:
+                path.unlink()
+        gc.collect()
+        megabytes.append(psutil.Process().memory_info().rss / 2**20)
+        widgets.append(len(QApplication.allWidgets()))
+    print(f"After each {ROUND} actions: {np.round(megabytes)} MB, {widgets} widgets")
+    window.close()
+    assert not [record for record in caplog.records if record.name.startswith("srviewer")]
+    others = [thread for thread in threading.enumerate() if thread is not threading.main_thread()]
+    assert all(thread.name.startswith((POOL_THREAD_NAME, "Dummy")) for thread in others)
+    if len(megabytes) >= 20:  # caches and panels fill in the first half
+        earlier, later = np.array_split(megabytes[len(megabytes) // 2 :], 2)
+        assert np.median(later) - np.median(earlier) < 40
+        assert min(widgets[-5:]) <= max(widgets[: len(widgets) // 2]) + 50
