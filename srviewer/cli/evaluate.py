@@ -40,24 +40,11 @@ def evaluate(
     from srviewer.comparison.datasets import find_dataset
     from srviewer.imaging.atomic import require_writable, write_text
     from srviewer.imaging.metrics import Protocol
-    from srviewer.imaging.resizing import Size
     from srviewer.methods.engine import check_scale
-    from srviewer.methods.registry import choose_method, get_method
-    from srviewer.methods.upscaling import Recipe
 
     if csv is not None:
         require_writable(csv, overwrite=overwrite)
-    names = names or ["bicubic", choose_method(None, options.parse_settings(settings).get("model")).name]
-    methods = [get_method(name) for name in dict.fromkeys(names)]
-    size = None if scale is None else Size(check_scale(scale))
-    recipes = [
-        Recipe.named(method.name, values, size)
-        for method, values in zip(methods, options.share_settings(methods, settings), strict=True)
-    ]
-    of_models = [
-        int(recipe.size.scale or 0) for recipe in recipes if getattr(recipe.parameters, "model", None)
-    ]
-    scale = scale or next(iter(of_models), None)
+    recipes, scale = options.choose_recipes(names, settings, scale)
     degradation = options.degradation_from(kernel=kernel, sigma=sigma, noise=noise, jpeg=jpeg, seed=seed)
 
     with progress_bar("Evaluating") as progress:

@@ -116,23 +116,9 @@ def _box(crop: str) -> "Region":
 
 def _methods(names: list[str] | None, settings: list[str] | None, scale: int | None) -> dict[str, Any]:
     """The fields of a ``Setup`` that the methods decide."""
-    from srviewer.imaging.resizing import Size
-    from srviewer.methods.engine import check_scale
-    from srviewer.methods.registry import choose_method, get_method
-    from srviewer.methods.upscaling import Recipe
-
-    names = names or ["bicubic", choose_method(None, options.parse_settings(settings).get("model")).name]
-    methods = [get_method(name) for name in dict.fromkeys(names)]
-    size = None if scale is None else Size(check_scale(scale))
-    recipes = [
-        Recipe.named(method.name, values, size)
-        for method, values in zip(methods, options.share_settings(methods, settings), strict=True)
-    ]
-    of_models = (
-        int(recipe.size.scale or 2) for recipe in recipes if getattr(recipe.parameters, "model", None)
-    )
+    recipes, scale = options.choose_recipes(names, settings, scale)
     return {
-        "scale": scale or next(of_models, 2),
-        "methods": tuple(method.name for method in methods),
+        "scale": scale or 2,
+        "methods": tuple(recipe.method.name for recipe in recipes),
         "parameters": {recipe.method.name: recipe.parameters for recipe in recipes},
     }

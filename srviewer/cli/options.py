@@ -9,6 +9,7 @@ from srviewer.errors import SrviewerError
 if TYPE_CHECKING:
     from srviewer.imaging.degradation import Degradation
     from srviewer.methods.interface import Method
+    from srviewer.methods.upscaling import Recipe
 
 Settings = Annotated[
     list[str] | None,
@@ -46,7 +47,29 @@ def parse_settings(settings: list[str] | None) -> dict[str, str]:
     return values
 
 
-def share_settings(methods: list["Method"], settings: list[str] | None) -> list[dict[str, str]]:
+def choose_recipes(
+    names: list[str] | None, settings: list[str] | None, scale: int | None
+) -> tuple[list["Recipe"], int | None]:
+    """The methods to compare, and the scale if it is given or a model has one."""
+    from srviewer.imaging.resizing import Size
+    from srviewer.methods.engine import check_scale
+    from srviewer.methods.registry import choose_method, get_method
+    from srviewer.methods.upscaling import Recipe
+
+    names = names or ["bicubic", choose_method(None, parse_settings(settings).get("model")).name]
+    methods = [get_method(name) for name in dict.fromkeys(names)]
+    size = None if scale is None else Size(check_scale(scale))
+    recipes = [
+        Recipe.named(method.name, values, size)
+        for method, values in zip(methods, _share_settings(methods, settings), strict=True)
+    ]
+    of_models = (
+        int(recipe.size.scale or 2) for recipe in recipes if getattr(recipe.parameters, "model", None)
+    )
+    return recipes, scale or next(of_models, None)
+
+
+def _share_settings(methods: list["Method"], settings: list[str] | None) -> list[dict[str, str]]:
     """Each method's values. A setting goes to all that have it, and ``vq.classes`` to ``vq`` alone."""
     shares: list[dict[str, str]] = [{} for _ in methods]
     for key, value in sorted(parse_settings(settings).items(), key=lambda setting: "." in setting[0]):

@@ -42,6 +42,9 @@ def upscale(
         str | None,
         Option("--format", metavar="ENDING", help="Such as png, for a folder. [default: each source's]"),
     ] = None,
+    quality: Annotated[
+        int | None, Option(metavar="1..100", help="For JPEG [default: 95] and WebP [default: lossless].")
+    ] = None,
     recursive: Annotated[
         bool, Option("-r", "--recursive", help="Take the images in subfolders too.")
     ] = False,
@@ -50,6 +53,7 @@ def upscale(
     """Enlarge images, keeping their depth, colours and metadata."""
     from srviewer.comparison.batch import Item, enlarge_file, plan_batch, run_batch
     from srviewer.imaging.files import format_for
+    from srviewer.imaging.files.formats import check_quality
     from srviewer.imaging.resizing import Size
     from srviewer.methods.upscaling import Recipe
 
@@ -62,18 +66,27 @@ def upscale(
     recipe = Recipe.named(method, parse_settings(settings), size, strength, known)
     suffix = None if ending is None else "." + ending.lstrip(".")
     wanted_format = None if suffix is None else format_for(f"*{suffix}")
+    check_quality(quality)
 
     if _names_a_file(output, sources):
         if wanted_format not in (None, format_for(output)):
             raise SrviewerError(f"--format {ending} does not agree with the name {output}.")
         with progress_bar("Enlarging") as progress:
             _report(
-                enlarge_file(Item(sources[0], Path(output)), recipe, overwrite=overwrite, progress=progress)
+                enlarge_file(
+                    Item(sources[0], Path(output)),
+                    recipe,
+                    overwrite=overwrite,
+                    quality=quality,
+                    progress=progress,
+                )
             )
         return
     items = plan_batch(sources, Path(output), recipe.size.label, suffix=suffix, recursive=recursive)
     with progress_bar("Enlarging") as progress:
-        outcomes = run_batch(items, recipe, overwrite=overwrite, progress=progress, on_outcome=_report)
+        outcomes = run_batch(
+            items, recipe, overwrite=overwrite, quality=quality, progress=progress, on_outcome=_report
+        )
     failures = [outcome.error for outcome in outcomes if outcome.error]
     if len(items) > 1:
         say(f"Enlarged {len(items) - len(failures)} of {len(items)} images with {recipe.method.name}.")

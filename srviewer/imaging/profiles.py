@@ -30,7 +30,7 @@ def to_srgb(pixels: Image, profile: bytes | None) -> Image:
 
 
 def separations_to_srgb(path: Path, profile: bytes | None, plain: Image) -> Image:
-    """A CMYK file, upright, as it prints. OpenImageIO gives only ``plain``, which ignores the inks' profile."""
+    """A CMYK file, upright, as it prints. OpenImageIO's ``plain`` conversion ignores the profile."""
     from PIL import ImageOps, JpegImagePlugin, TiffImagePlugin
 
     if (transform := _transform(profile)) is None:

@@ -51,9 +51,17 @@ def upscale(
     >>> upscale(np.zeros((20, 30, 3), np.uint8), 1.5, "bicubic").shape
     (30, 45, 3)
     """
-    size = None if scale is None and width is None and height is None else Size(scale, width, height)
-    known = None if kernel is None else Degradation(kernel, kernel_sigma).shrink_kernel
-    return Recipe.named(method, parameters, size, strength, known).apply(image, progress)
+    recipe = Recipe.from_keywords(
+        scale,
+        method,
+        width=width,
+        height=height,
+        strength=strength,
+        kernel=kernel,
+        kernel_sigma=kernel_sigma,
+        **parameters,
+    )
+    return recipe.apply(image, progress)
 
 
 @dataclass(frozen=True)
@@ -86,6 +94,24 @@ class Recipe:
         size = size or Size(_model_scale(model) if model else 2)
         _scales(parameters, size)
         return cls(chosen, parameters, size, strength, known_kernel)
+
+    @classmethod
+    def from_keywords(
+        cls,
+        scale: float | None,
+        method: str | None,
+        *,
+        width: int | None = None,
+        height: int | None = None,
+        strength: float = 1,
+        kernel: str | None = None,
+        kernel_sigma: float = 1,
+        **parameters: Any,
+    ) -> "Recipe":
+        """From the keywords of ``upscale``."""
+        size = None if scale is None and width is None and height is None else Size(scale, width, height)
+        known = None if kernel is None else Degradation(kernel, kernel_sigma).shrink_kernel
+        return cls.named(method, parameters, size, strength, known)
 
     def steps(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         """The method's own enlargements on the way to the size: the least that reach it, cheapest first."""

@@ -59,6 +59,13 @@ def test_a_batch_lists_its_failures_at_the_end(command, tmp_path):
     }
 
 
+@pytest.mark.parametrize("name", ["a.jpg", "a.webp"])
+def test_a_lower_quality_makes_a_smaller_file(command, tmp_path, name):
+    command("upscale", "in/a.png", "-m", "bicubic", "-o", name)
+    command("upscale", "in/a.png", "-m", "bicubic", "-o", f"low-{name}", "--quality", 40)
+    assert (tmp_path / f"low-{name}").stat().st_size < (tmp_path / name).stat().st_size / 2
+
+
 def test_score(command, photo):
     result = srviewer.upscale(srviewer.degrade(photo[:40, :48], 3), 3, "bicubic")
     write_image("result.png", result)
@@ -127,7 +134,9 @@ def test_bad_input_gets_one_message_and_writes_nothing(command, tmp_path, line, 
 
 
 def modules_loaded(folder, *arguments):
-    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from srviewer.cli import main; main()"
+    script = (
+        "import atexit, sys, srviewer.cli; atexit.register(lambda: print(*sys.modules)); srviewer.cli.main()"
+    )
     run = subprocess.run(
         [sys.executable, "-c", script, *arguments], cwd=folder, capture_output=True, encoding="latin-1"
     )

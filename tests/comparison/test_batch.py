@@ -1,11 +1,14 @@
+import dataclasses
 import os
 import sys
+import threading
+import time
 
 import numpy as np
 import pytest
 
 from srviewer import upscale
-from srviewer.comparison.batch import plan_batch, run_batch
+from srviewer.comparison.batch import plan_batch, run_batch, upscale_file
 from srviewer.errors import Cancelled
 from srviewer.imaging.files import read_image, write_image
 from srviewer.methods.upscaling import Recipe
@@ -80,8 +83,28 @@ def test_it_carries_on_past_failures(make, tmp_path):
     assert (seen, seen[-1]) == (sorted(seen), 1)
 
 
-def test_a_cancel_leaves_only_finished_files(make, tmp_path, cancel_after):
+def test_a_cancel_stops_work_in_hand_and_leaves_nothing_half_done(make, tmp_path):
+    started = threading.Event()
+
+    def endless_fit(problem, parameters, progress):
+        started.set()
+        while True:
+            progress(0)
+            time.sleep(0.005)
+
+    def cancel_once_started(done):
+        if started.is_set():
+            raise Cancelled
+
+    endless = dataclasses.replace(RECIPE, method=dataclasses.replace(RECIPE.method, fit=endless_fit))
     items = plan_batch(make("a.png", "b.png", "c.png"), tmp_path / "out", "x2")
     with pytest.raises(Cancelled):
-        run_batch(items, RECIPE, progress=cancel_after(0.4))
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["a.png"]
+        run_batch(items, endless, progress=cancel_once_started)
+    assert not list((tmp_path / "out").iterdir())
+    assert not [thread for thread in threading.enumerate() if "batch" in thread.name]
+
+
+def test_one_file_from_python(make, tmp_path):
+    (source,) = make("a.png")
+    assert "grey" in upscale_file(str(source), tmp_path / "b.pgm", method="lanczos", width=30)[0]
+    assert read_image(tmp_path / "b.pgm").pixels.shape == (25, 30)

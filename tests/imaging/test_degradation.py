@@ -45,9 +45,20 @@ def test_jpeg_is_a_real_jpeg_of_the_small_image(photo):
 
 @pytest.mark.parametrize(
     "options",
-    [{"kernel": "sinc"}, {"sigma": 0}, {"noise": -1}, {"noise": np.nan}, {"jpeg": 101}, {"jpeg": 7.5}, {"jpeg": "9"},
-     {"blur": 1}, {"scale": 0}, {"scale": 1.5}, {"scale": 200}],
-)  # fmt: skip
+    [
+        {"kernel": "sinc"},
+        {"sigma": 0},
+        {"noise": -1},
+        {"noise": np.nan},
+        {"jpeg": 101},
+        {"jpeg": 7.5},
+        {"jpeg": "9"},
+        {"blur": 1},
+        {"scale": 0},
+        {"scale": 1.5},
+        {"scale": 200},
+    ],
+)
 def test_bad_options(photo, options):
     with pytest.raises(SrviewerError):
         degrade(photo, **options)

@@ -55,9 +55,20 @@ def test_orientation_is_applied_once(tmp_path, photo, suffix, orientation):
 
 @pytest.mark.parametrize(
     ("mode", "suffix"),
-    [("P", "png"), ("P", "tif"), ("P", "bmp"), ("P", "gif"), ("1", "png"), ("1", "tif"), ("1", "pbm"), ("1", "bmp"),
-     ("CMYK", "tif"), ("CMYK", "jpg"), ("YCbCr", "jpg")],
-)  # fmt: skip
+    [
+        ("P", "png"),
+        ("P", "tif"),
+        ("P", "bmp"),
+        ("P", "gif"),
+        ("1", "png"),
+        ("1", "tif"),
+        ("1", "pbm"),
+        ("1", "bmp"),
+        ("CMYK", "tif"),
+        ("CMYK", "jpg"),
+        ("YCbCr", "jpg"),
+    ],
+)
 def test_other_colour_models_look_right(tmp_path, photo, mode, suffix):
     Image.fromarray(photo).convert(mode).save(path := tmp_path / f"a.{suffix}")
     pixels = np.atleast_3d(read_image(path).pixels).astype(int)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from srviewer.errors import SrviewerError
+from srviewer.imaging.limits import require_room
 
 PathLike = str | os.PathLike[str]
 
@@ -22,6 +23,8 @@ class Format:
     channels: tuple[int, ...] = (1, 2, 3, 4)
     holds_metadata: bool = True
     longest_side: int = 2**31 - 1
+    working_bytes: int = 0
+    """The encoder's memory for each pixel, if it cannot work in strips."""
     options: Mapping[str, str | int] = field(default_factory=dict)
 
     def require_size(self, shape: tuple[int, ...]) -> None:
@@ -30,6 +33,14 @@ class Format:
                 f"{self.name} holds at most {self.longest_side} pixels a side, and this image would be "
                 f"{shape[1]}×{shape[0]}. Save it as PNG or TIFF."
             )
+        require_room(shape[:2], self.working_bytes // 2)
+
+    def options_for(self, quality: int | None) -> Mapping[str, str | int]:
+        """A quality makes a lossy file, in the formats that have such a thing."""
+        check_quality(quality)
+        if quality is None or self.plugin not in ("jpeg", "webp"):
+            return self.options
+        return {**self.options, "compression": f"{self.plugin}:{int(quality)}", "webp:method": 2}
 
 
 _WHOLE_NUMBERS = ("uint8", "uint16")
@@ -39,10 +50,11 @@ FORMATS = (
            options={"compression": "rle", "png:filter": 128}),
     Format("JPEG", (".jpg", ".jpeg", ".jpe", ".jfif"), "jpeg", channels=(1, 3), longest_side=65500,
            options={"compression": "jpeg:95", "jpeg:subsampling": "4:4:4"}),
+    # Deflate takes longer than enlarging does, and many scientific readers lack LZW.
     Format("TIFF", (".tif", ".tiff"), "tiff", (*_WHOLE_NUMBERS, "float16", "float32", "float64"),
-           options={"compression": "zip:1", "tiff:half": 1}),
-    Format("WebP", (".webp",), "webp", channels=(3, 4), longest_side=16383,
-           options={"compression": "lossless:20", "webp:method": 1}),
+           options={"compression": "none", "tiff:half": 1}),
+    Format("WebP", (".webp",), "webp", channels=(3, 4), longest_side=16383, working_bytes=24,
+           options={"compression": "lossless:0", "webp:method": 0}),
     Format("BMP", (".bmp",), "bmp", channels=(1, 3), holds_metadata=False, longest_side=32767),
     Format("PGM", (".pgm",), "pnm", _WHOLE_NUMBERS, channels=(1,), holds_metadata=False),
     Format("PPM", (".ppm",), "pnm", _WHOLE_NUMBERS, channels=(3,), holds_metadata=False),
@@ -55,6 +67,11 @@ WRITABLE_SUFFIXES = tuple(_BY_SUFFIX)
 READABLE_SUFFIXES = (*WRITABLE_SUFFIXES, ".pbm", ".gif")
 # Listed with the rest, so that a folder of phone photographs gets an explanation instead of silence.
 _UNREADABLE_SUFFIXES = (".heic", ".heif", ".avif")
+
+
+def check_quality(quality: int | None) -> None:
+    if quality is not None and quality not in range(1, 101):
+        raise SrviewerError(f"The quality must be a whole number from 1 to 100, not {quality!r}.")
 
 
 def format_for(path: PathLike) -> Format:

@@ -117,8 +117,9 @@ def _opened(path: Path) -> Iterator[Any]:
         if file is None:
             if any(sign in oiio.geterror() for sign in ("header claims", "limits:")):
                 raise SrviewerError(
-                    f"Cannot open {path}: it is damaged, or too large. The limit is {MAX_INPUT_PIXELS // 10**6} "
-                    f"megapixels: about {math.isqrt(MAX_INPUT_PIXELS)} pixels square would fit."
+                    f"Cannot open {path}: it is damaged, or too large. "
+                    f"The limit is {MAX_INPUT_PIXELS // 10**6} megapixels: "
+                    f"about {math.isqrt(MAX_INPUT_PIXELS)} pixels square would fit."
                 )
             raise SrviewerError(
                 f"Cannot open {path}: it is damaged, or not a PNG, JPEG, TIFF, WebP, BMP or PGM/PPM image."

@@ -28,6 +28,7 @@ def write_image(
     metadata: Metadata | None = None,
     *,
     overwrite: bool = False,
+    quality: int | None = None,
     progress: Progress = no_progress,
 ) -> list[str]:
     """Write the whole file or nothing, in the format that its name gives. Returns what was converted."""
@@ -38,7 +39,7 @@ def write_image(
     target = format_for(path)
     target.require_size(pixels.shape)
     conversion = _Conversion(pixels, metadata or Metadata(), target)
-    spec = _spec(conversion(pixels[:1]), len(pixels), conversion.metadata, target)
+    spec = _spec(conversion(pixels[:1]), len(pixels), conversion.metadata, target, quality)
     with atomic_write(path, overwrite=overwrite) as temporary:
         file: Any = oiio.ImageOutput.create(target.plugin)
         reserve = _reserve(target, pixels, conversion.metadata)
@@ -86,7 +87,7 @@ def _require_room(path: Path, size: int) -> None:
             os.ftruncate(file.fileno(), length)
 
 
-def _spec(row: Image, height: int, metadata: Metadata, target: Format) -> Any:
+def _spec(row: Image, height: int, metadata: Metadata, target: Format, quality: int | None) -> Any:
     import OpenImageIO as oiio
 
     names = {"float16": "half", "float32": "float", "float64": "double"}
@@ -96,10 +97,8 @@ def _spec(row: Image, height: int, metadata: Metadata, target: Format) -> Any:
     spec.alpha_channel = row.shape[2] - 1 if has_alpha(row) else -1
     spec.attribute("oiio:UnassociatedAlpha", 1)
     spec.attribute("tiff:bigtiff", int(row.nbytes * height > _CLASSIC_TIFF_BYTES))
-    for name, value in target.options.items():
+    for name, value in target.options_for(quality).items():
         spec.attribute(name, value)
-    if row.dtype.kind == "f":  # few scientific readers can undo the floating-point predictor
-        spec.attribute("tiff:Predictor", 1)
     metadata.add_to_spec(spec, target.plugin)
     return spec
 
