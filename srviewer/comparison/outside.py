@@ -4,11 +4,18 @@ from pathlib import Path
 
 from srviewer.comparison.analysis.differences import look_alike
 from srviewer.comparison.source import Source, size_text
+from srviewer.comparison.state import Comparison
 from srviewer.errors import SrviewerError
 from srviewer.imaging.files import read_header, read_image
 from srviewer.methods.interface import SCALES
 
 _SHAPE_TOLERANCE = 0.1
+
+
+def files_in_use(comparison: Comparison) -> tuple[Path, ...]:
+    """What a comparison is made from, and so what nothing made from it may replace."""
+    images = [path for path in (comparison.setup.image, comparison.setup.truth) if isinstance(path, Path)]
+    return (*images, *(path for pane in comparison.panes for path in pane.files))
 
 
 def pair_scale(small: Path, truth: Path) -> int:

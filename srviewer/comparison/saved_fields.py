@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -94,8 +95,12 @@ class FileLinks:
         with Fields({"path": link} if isinstance(link, str) else link, f"the {role}") as fields:
             sample, digest = fields.take("sample", str, ""), fields.take("sha256", str, "")
             name = sample or fields.take("path", str)
-        path = Path(os.path.normpath((SAMPLE_IMAGES if sample else self._folder) / name))
-        if not os.path.isfile(path):  # noqa: PTH113  # unlike Path.is_file, it never raises
+        # macOS spells an accent as a character of its own, so a copied folder may use either form.
+        names = [name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)]
+        paths = [Path(os.path.normpath((SAMPLE_IMAGES if sample else self._folder) / each)) for each in names]
+        found = list(filter(os.path.isfile, paths))
+        path = (found or paths)[0]
+        if not found:
             message = f"The {role} {path.name} is missing from {path.parent}."
             if needed:
                 raise SrviewerError(f"{message} Put it back, or correct its path in the file.")

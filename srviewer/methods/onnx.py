@@ -57,7 +57,7 @@ class OnnxEnlarger(Enlarger):
                 self._piece_side = min(self._piece_side, side - 2 * self._context)
                 self.tile_side = max(1, self._piece_side - problem.scale)
         self.note = f"{network.name}, {'RGB' if network.channels == 3 else 'luma'} from 0 to {white:g}"
-        if network.reach > self._context:
+        if network.reach > self._context and max(problem.shape) > self.tile_side:
             self.note += f"; it sees past the {self._context} pixels around a tile, so tiles may show"
 
     def enlarge(self, tile: Plane, trace: Trace | None = None) -> Plane:

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import unicodedata
 
 import numpy as np
 import pytest
@@ -78,6 +79,12 @@ def test_it_survives_being_saved_again_by_an_editor(original, folder, encoding, 
     before = load_comparison(path)
     path.write_text(path.read_text(encoding="utf-8"), encoding=encoding, newline=line_end)
     assert load_comparison(path) == before
+
+
+def test_accents_may_be_composed_or_not(original, folder):
+    path = folder / "a.srcompare"
+    path.write_text(unicodedata.normalize("NFD", path.read_text(encoding="utf-8")), encoding="utf-8")
+    assert load_comparison(path).setup.image.samefile(original.setup.image)
 
 
 def test_changed_and_missing_files_are_named(original, folder):

@@ -1,10 +1,15 @@
+import json
 import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 
+from srviewer.cli import app
 from srviewer.errors import Cancelled, SrviewerError
-from srviewer.methods.onnx import model_scale
+from srviewer.imaging.degradation import degrade
+from srviewer.methods.engine import fit, pose_problem
+from srviewer.methods.onnx import ONNX, model_scale
 from srviewer.methods.upscaling import upscale
 
 onnx = pytest.importorskip("onnx")
@@ -98,6 +103,52 @@ def test_a_model_trained_on_0_to_255_is_recognised(tmp_path):
     image = np.full((8, 8, 3), 100, np.uint8)
     assert (upscale(image, 2, "onnx", model=model) == 101).all()
     assert (upscale(image, 2, "onnx", model=model, white=1) == 255).all()
+
+
+@pytest.mark.parametrize("element", ["FLOAT16", "DOUBLE", "UINT8"])
+def test_other_number_types_and_a_free_channel_count_work(tmp_path, element):
+    element = getattr(onnx.TensorProto, element)
+    nodes = [
+        node("Cast", ["x"], ["small"], to=onnx.TensorProto.FLOAT),
+        node("Resize", ["small", "", "s"], ["big"], mode="nearest"),
+        node("Cast", ["big"], ["y"], to=element),
+    ]
+    model = save(tmp_path / "m.onnx", nodes, ["n", "c", "h", "w"], {"s": [1, 1, 2, 2]}, element=element)
+    image = (noise(9, 7, 3) * 255).astype(np.uint8)
+    np.testing.assert_array_equal(upscale(image, 2, "onnx", model=model), image.repeat(2, 0).repeat(2, 1))
+
+
+def test_a_model_that_sees_the_whole_image_says_that_tiles_may_show(tmp_path):
+    nodes = [
+        node("GlobalAveragePool", ["x"], ["mean"]),
+        node("Add", ["x", "mean"], ["sum"]),
+        node("Resize", ["sum", "", "s"], ["y"], mode="nearest"),
+    ]
+    model = save(tmp_path / "m.onnx", nodes, [1, 1, "h", "w"], {"s": [1, 1, 2, 2]})
+    for path, warns in ((model, True), (network(tmp_path / "local.onnx"), False)):
+        note = fit(pose_problem(noise(300, 300), 2), ONNX, ONNX.configure(model=path)).enlarger.note
+        assert ("tiles may show" in note) == warns
+
+
+def test_upscale_and_evaluate_take_their_scale_from_the_model(tmp_path, capsys):
+    model, folder = network(tmp_path / "m.onnx", scale=3), tmp_path / "set"
+    folder.mkdir()
+    truth = (noise(30, 36, 3) * 255).astype(np.uint8)
+    Image.fromarray(truth).save(folder / "a.png")
+
+    def expected(image):
+        return np.rint(run_whole(model, np.float32(image / 255)).clip(0, 1) * 255)
+
+    app(
+        ["upscale", str(folder / "a.png"), "-o", str(tmp_path / "b.png"), "--set", f"model={model}"],
+        standalone_mode=False,
+    )
+    np.testing.assert_allclose(Image.open(tmp_path / "b.png"), expected(truth), atol=1)
+    capsys.readouterr()
+    options = ["-m", "onnx", "--set", f"model={model}", "--channel", "rgb", "--border", "0", "--json"]
+    app(["evaluate", str(folder), *options], standalone_mode=False)
+    error = np.mean((expected(degrade(truth, 3)) - truth) ** 2)
+    assert json.loads(capsys.readouterr().out)["methods"][0]["mean"]["mse"] == pytest.approx(error, rel=1e-4)
 
 
 def test_progress_is_reported_and_cancels(tmp_path):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from srviewer.comparison.analysis.differences import REGION_SIDE, differing_regions, rivals
+from srviewer.comparison.outside import files_in_use
 from srviewer.comparison.panes import full_title
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source, size_text
@@ -37,7 +38,6 @@ class Content:
     chosen_boxes: tuple[Region, ...]
     protocol: Protocol
     files: tuple[Path, ...]
-    """What it is made from, and so must not replace."""
     crop_scores: bool = False
     """Whether captions score each crop, and not the whole image."""
 
@@ -55,10 +55,8 @@ class Content:
                 raise SrviewerError(f"{pane.title}: {pane.error or 'not finished yet.'}")
             columns.append(Column(full_title(pane), pane.result, pane.is_scored, pane.score))
         check_boxes(comparison.setup.boxes, source.shape)
-        setup = comparison.setup
-        files = [path for path in (setup.image, setup.truth) if isinstance(path, Path)]
-        files += [path for pane in comparison.panes for path in pane.files]
-        return cls(source, tuple(columns), setup.boxes, comparison.protocol, tuple(files), crop_scores)
+        files = files_in_use(comparison)
+        return cls(source, tuple(columns), comparison.setup.boxes, comparison.protocol, files, crop_scores)
 
     @cached_property
     def boxes(self) -> tuple[Region, ...]:
@@ -86,7 +84,9 @@ class Content:
         if self.source.truth is None:
             return ""
         scored = "each crop" if self.crop_scores else "the whole image"
-        return f"PSNR (dB) / SSIM of {scored}: {self.protocol.describe()}. The best are in bold."
+        degradation = self.source.request.degradation
+        made = f"; {degradation.describe()}" if degradation else ""
+        return f"PSNR (dB) / SSIM of {scored}: {self.protocol.describe()}{made}. The best are in bold."
 
 
 def check_boxes(boxes: tuple[Region, ...], shape: tuple[int, int]) -> None:

@@ -77,9 +77,9 @@ def draw(page: Page, kind: str) -> bytes:
             axes.set_axis_off()
             colour = np.repeat(pixels, 3, axis=2) if pixels.shape[2] == 1 else pixels
             axes.imshow(colour, interpolation="none", aspect="auto")
-        for around, name in page.frames:
+        for around, name, thickness in page.frames:
             # Four bars outside the region, so that a frame hides none of its pixels.
-            outer = around.grown(page.line_width)
+            outer = around.grown(thickness)
             for bar in (
                 outer._replace(bottom=around.top),
                 outer._replace(top=around.bottom),

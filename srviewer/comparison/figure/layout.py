@@ -17,7 +17,7 @@ from srviewer.imaging.resampling import resize
 from srviewer.imaging.tiling import Region
 
 _CELL_SIDE = 288
-_LETTERS_PER_LINE = 17
+_LETTERS_PER_LINE = 16
 
 
 class Picture(NamedTuple):
@@ -29,6 +29,7 @@ class Picture(NamedTuple):
 class Frame(NamedTuple):
     around: Region
     colour: str
+    width: int
 
 
 class Text(NamedTuple):
@@ -55,13 +56,13 @@ class Page:
 def lay_out(content: Content) -> Page:
     cell = _cell_width(content.boxes)
     page = Page(line_width=max(2, cell // 72))
-    gap, font = 4 * page.line_width, cell / 10
+    gap, font = 4 * page.line_width, cell / 9
     leading = round(1.3 * font)
     titles = [
         textwrap.wrap(c.title, _LETTERS_PER_LINE, max_lines=3, placeholder="…") for c in content.columns
     ]
     title_lines = max(1, *map(len, titles))
-    caption = (title_lines + (content.source.truth is not None)) * leading + gap // 2
+    caption = (title_lines + (content.source.truth is not None)) * leading + gap
     zooms = [_zoom(box, cell) for box in content.boxes]
     heights = [box.shape[0] * zoom for box, zoom in zip(content.boxes, zooms, strict=True)]
     stack = sum(heights) + (len(heights) - 1) * (caption + gap)
@@ -71,7 +72,7 @@ def lay_out(content: Content) -> Page:
             middle = (under.left + under.right) / 2
             page.texts.append(Text(line, middle, under.bottom + number * leading, room, font))
 
-    overview = _place_overview(page, content, gap, (stack, round(2.5 * cell)))
+    overview = _place_overview(page, content, gap, (stack, 3 * cell))
     overview_room = max(overview.shape[1], cell)
     name = content.source.name.rpartition(".")[0] or content.source.name
     letters = _LETTERS_PER_LINE * overview_room // cell
@@ -85,7 +86,7 @@ def lay_out(content: Content) -> Page:
             left = first_left + index * (cell + gap) + (cell - crop.shape[1]) // 2
             place = Region.whole(crop.shape).moved(top, left)
             page.pictures.append(Picture(place, crop))
-            page.frames.append(Frame(place, colour))
+            page.frames.append(Frame(place, colour, page.line_width))
             write(title, place, cell)
             if score:
                 baseline = place.bottom + (title_lines + 1) * leading
@@ -139,7 +140,7 @@ def _place_overview(page: Page, content: Content, margin: int, room: tuple[int, 
     page.pictures.append(Picture(place, _resized(pyramid, place.shape)))
     for box, colour in zip(content.boxes, BOX_COLOURS, strict=False):
         marked = Region(*(round(edge * ratio) for edge in box))
-        page.frames.append(Frame(marked.moved(place.top, place.left), colour))
+        page.frames.append(Frame(marked.moved(place.top, place.left), colour, 2 * page.line_width))
     return place
 
 

@@ -132,12 +132,17 @@ def _add_exchange(window: "MainWindow") -> None:
         "F2",
         "For pinned and outside panes.",
     )
+    add(
+        "Methods", "Save the input…", exchange.save_input, tip="The shrunk image, to give to another program."
+    )
     add("Methods", "Add an outside result…", exchange.ask_result, tip="Or drop the file on a pane.")
     add("Methods", "Load an ONNX model…", exchange.ask_model, tip="Run someone else's network as a method.")
 
     def extend_menu(menu: QMenu, pane: Pane) -> None:
         if pane.kind == "method":
             menu.addAction("Pin this pane", lambda: pin(pane))
+        if pane.kind == "input":
+            menu.addAction(window.action("Save the input…"))
         if pane.removable:
             menu.addAction("Rename…", lambda: exchange.rename(pane.id))
         if (path := pane.path) and comparison.pane("truth") is None:

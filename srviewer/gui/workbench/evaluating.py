@@ -60,7 +60,7 @@ class EvaluationView(QWidget):
         layout = column(row(self.choose, self.status, None), tables, margins=(10, 2, 10, 6))
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        make_room(window, "evaluation")
+        make_room(window, "evaluation", 0.33)
         self._show()
 
     def ask(self) -> None:

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QInputDialog
 
-from srviewer.comparison.outside import is_result_for, pair_scale
+from srviewer.comparison.outside import files_in_use, is_result_for, pair_scale
 from srviewer.comparison.saved import COMPARISON_SUFFIX, Saved, load_comparison, save_comparison
 from srviewer.comparison.setup import Mode, Outside
 from srviewer.gui import dialogs
+from srviewer.imaging.files import write_image
 from srviewer.methods.onnx import ONNX, ONNX_SUFFIX, OnnxParameters, model_scale
 
 if TYPE_CHECKING:
@@ -47,6 +48,29 @@ class Exchange:
     def ask_result(self) -> None:
         if self._has_image() and (path := self._ask("Add a result made elsewhere")):
             self._comparison.add_outside(path)
+
+    def save_input(self) -> None:
+        """The very pixels that the methods get, so that an outside method can be given the same."""
+        window, source = self._window, self._comparison.source
+        if not self._has_image() or source is None:
+            return
+        suffix = ".tif" if source.input.dtype.kind == "f" else ".png"
+        suggested = window.files.folder / f"{Path(source.name).stem}-input-x{source.scale}{suffix}"
+        path = dialogs.ask_save(window, "Save the input", suggested, dialogs.IMAGES_TO_SAVE)
+        if (
+            path
+            and path.exists()
+            and any(path.samefile(used) for used in files_in_use(self._comparison) if used.exists())
+        ):
+            window.banner.warn(f"{path.name} is part of this comparison. Choose another name.")
+        elif path:
+            metadata = source.picture.metadata.scaled(source.input.shape[1] / source.picture.pixels.shape[1])
+            window.tasks.run(
+                ("save", path),
+                lambda progress: write_image(path, source.input, metadata, overwrite=True, progress=progress),
+                lambda notes: window.banner.tell(" ".join([f"Saved the input as {path.name}.", *notes])),
+                label=f"Saving {path.name}",
+            )
 
     def ask_pair(self) -> None:
         small = self._ask("Choose the input (the small image)")
@@ -166,8 +190,7 @@ class Exchange:
 
     def _remember(self, image: object, path: Path) -> None:
         self._saved_as = image, path.absolute()
-        recent, entry = self._window.settings.recent, str(path.absolute())
-        self._window.settings.recent = [entry, *(other for other in recent if other != entry)][:10]
+        self._window.files.remember(path.absolute())
 
     def _ask(self, title: str, filter: str = dialogs.IMAGES_TO_OPEN) -> Path | None:
         return dialogs.ask_open(self._window, title, filter, self._window.files.folder)

@@ -52,6 +52,8 @@ class Preview(QWidget):
 
 
 class FigureView(DockView):
+    height_share = 0.4
+
     def __init__(self, window: "MainWindow", boxes: Boxes) -> None:
         super().__init__(window, "figure", window.events.setup_changed)
         self.preview, self._boxes = Preview(), boxes

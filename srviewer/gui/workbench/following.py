@@ -64,9 +64,9 @@ class Latest:
         self._tasks.run(self, attempt, lambda answer: answer() if self._wanted is wanted else self._start())
 
 
-def make_room(window: "MainWindow", dock_name: str) -> None:
-    """Raise a bottom dock to a height at which a plot or a figure can be read."""
-    dock, height = window.docks[dock_name], round(0.3 * window.height())
+def make_room(window: "MainWindow", dock_name: str, share: float) -> None:
+    """Raise a bottom dock to a share of the window's height, at which its content can be read."""
+    dock, height = window.docks[dock_name], round(share * window.height())
 
     def resize() -> None:
         if dock.height() < height:
@@ -78,12 +78,14 @@ def make_room(window: "MainWindow", dock_name: str) -> None:
 class DockView(QWidget):
     """A widget in a dock. ``refresh`` is called on each signal, but only while the dock is on show."""
 
+    height_share = 0.3
+
     def __init__(self, window: "MainWindow", dock_name: str, *signals: SignalInstance) -> None:
         super().__init__()
         self.main, self.comparison, self.dock = window, window.comparison, window.docks[dock_name]
         for signal in (*signals, window.events.panes_changed, self.dock.visibilityChanged):
             signal.connect(self.follow)
-        make_room(window, dock_name)
+        make_room(window, dock_name, self.height_share)
 
     def follow(self, *_: object) -> None:
         if self.dock.on_show:

@@ -19,7 +19,7 @@ from srviewer.imaging.tiling import Region
 if TYPE_CHECKING:
     from srviewer.gui.canvas import Canvas
 
-_LOUPE_POWER = 4
+_LOUPE_POWER, _LEAST_LOUPE_ZOOM = 3, 4
 _GRID_FROM = 24
 """The magnification at which lines no longer drown the picture."""
 _MAX_LABELLED_PIXELS = 1200
@@ -36,8 +36,8 @@ class Loupe(PaneTool):
         x, y = stage.pointer or (camera.x, camera.y)
         ratio = canvas.devicePixelRatioF()
         # A whole number of device pixels to each pixel, so that all of them are the same size.
-        zoom = max(_LOUPE_POWER, round(_LOUPE_POWER * camera.zoom)) / ratio
-        reach = max(1, int(min(0.3 * min(canvas.width(), canvas.height()), 140) / zoom))
+        zoom = max(_LEAST_LOUPE_ZOOM, round(_LOUPE_POWER * camera.zoom)) / ratio
+        reach = max(1, int(min(0.36 * min(canvas.width(), canvas.height()), 140) / zoom))
         seen = Region(0, 0, 1, 1).moved(math.floor(y), math.floor(x)).grown(reach)
         frame = QRectF(0, 0, seen.shape[1] * zoom, seen.shape[0] * zoom)
         frame.moveCenter(canvas.to_widget(x, y))

@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
 from srviewer.comparison.analysis.pixels import Point, line_profile
 from srviewer.comparison.analysis.spectrum import radial_spectrum
@@ -51,10 +51,11 @@ class PanePlot(DockView):
         super().__init__(window, dock_name, events.camera_changed)
         self.curves: dict[str, Curve] = {}
         self.plot = describe(pg.PlotWidget(enableMenu=False), window.docks[dock_name].windowTitle(), "")
-        self.plot.setMinimumHeight(130)
+        self.plot.setMinimumSize(200, 110)
+        self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
-        self.plot.showGrid(True, True, 0.12)
+        self.plot.showGrid(False, True, 0.12)
         self.meaning, self._key = label(muted=True, wrap=True), label()
         self._key.setTextFormat(Qt.TextFormat.RichText)
         self._x_label, self._y_label = x_label, ""

@@ -52,7 +52,7 @@ class Tour(PaneTool):
             self._window.banner.tell("The results do not differ.")
             return
         self._index = index % len(self._regions)
-        self._comparison.show_region(self._regions[self._index])
+        self._comparison.show_region(self._regions[self._index].grown(4))
         self._camera = self._comparison.view.camera
         self._window.stage.add_tool(self)
 

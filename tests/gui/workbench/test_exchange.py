@@ -31,6 +31,14 @@ def test_a_dropped_result_becomes_a_scored_pane(window, photo, theirs, drop, set
     assert window.comparison.source.name == "theirs.png" and window.comparison.pane("outside-1") is None
 
 
+def test_the_input_is_saved_for_other_programs_but_never_over_its_truth(window, photo, answer, choose):
+    for path in (photo.with_name("small.png"), photo):
+        answer(path)
+        choose(window, "Save the input…")
+    np.testing.assert_array_equal(read(photo.with_name("small.png")), window.comparison.source.input)
+    np.testing.assert_array_equal(read(photo), window.comparison.source.truth)
+
+
 def test_another_picture_of_the_same_size_just_opens(window, photo, drop, settle):
     Image.open(photo).rotate(180).save(photo.with_name("other.png"))
     drop(window, photo.with_name("other.png"), on="bilinear")

@@ -97,7 +97,7 @@ def test_the_loupe_magnifies_the_same_pixels_in_every_pane(window, press):
     point = canvas.to_widget(60.5, 40.5).toPoint()
     QTest.mouseMove(canvas.viewport(), point)
     for pane in ("bilinear", "truth"):
-        along_a_row = screen(window, pane)[point.y() + 3 * 8, point.x() - 32 : point.x() + 33 : 8]
+        along_a_row = screen(window, pane)[point.y() + 3 * 6, point.x() - 24 : point.x() + 25 : 6]
         np.testing.assert_array_equal(along_a_row, pixels(window, pane)[43, 56:65])
 
 
