@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from srviewer.gui import workbench
+from srviewer.gui import teaching, workbench
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow
 
-EXTENSIONS: list[Callable[["MainWindow"], None]] = [workbench.install]
+EXTENSIONS: list[Callable[["MainWindow"], None]] = [workbench.install, teaching.install]

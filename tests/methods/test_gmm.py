@@ -34,8 +34,7 @@ def test_em_matches_scikit_learn():
     clusters = [random.normal(size=(800, 5)) @ random.normal(size=(5, 5)) + shift for shift in (-2, 0, 2)]
     points = np.vstack(clusters).T.astype(np.float32)
     start = seed_responsibilities(points, 3, random)
-    first, _ = fit_mixture(points, start, 0, 0.01)
-    ours, likelihoods = fit_mixture(points, start, 6, 0.01)
+    (first, *_, ours), likelihoods = fit_mixture(points, start, 6, 0.01)
     oracle = GaussianMixture(
         3,
         reg_covar=0.01,
@@ -49,7 +48,7 @@ def test_em_matches_scikit_learn():
     np.testing.assert_allclose(ours.weights, oracle.weights_, atol=1e-3)
     np.testing.assert_allclose(ours.means, oracle.means_, atol=1e-2)
     np.testing.assert_allclose(ours.covariances, oracle.covariances_, atol=1e-2)
-    assert likelihoods[-1] == pytest.approx(oracle.lower_bound_, abs=1e-3)
+    assert likelihoods[-2] == pytest.approx(oracle.lower_bound_, abs=1e-3)
     posteriors, each = ours.expect(monomials(points))
     np.testing.assert_allclose(posteriors.T, oracle.predict_proba(points.T), atol=1e-2)
     assert bic(ours, each.mean(), 2400) == pytest.approx(oracle.bic(points.T), rel=1e-4)

@@ -52,20 +52,21 @@ def learn_prior(
     high_basis = leading_directions(high.T @ high, high_size) if parameters.directions else np.eye(area)
     points = np.vstack([basis @ low.T, high_basis @ high.T], dtype=np.float32)
 
-    mixture, curves = _choose_mixture(points, parameters, share(progress, 0.2, 0.7), watched)
-    classifier = Classifier(basis, mixture.marginal(low_size))
+    mixtures, curves = _choose_mixture(points, parameters, share(progress, 0.2, 0.7), watched)
+    marginals = [mixture.marginal(low_size) for mixture in mixtures]
+    classifier = Classifier(basis, marginals[-1])
     if parameters.directions:
         weights = contrasts / contrasts.mean()
         moments = _regression_moments(classifier, vectors, details, weights, share(progress, 0.7, 1))
     else:
-        moments = mixture.moments
-    return Prior(grid, classifier, moments, examples), curves
+        moments = mixtures[-1].moments
+    return Prior(grid, classifier, moments, examples, marginals if watched else []), curves
 
 
 def _choose_mixture(
     points: Array, parameters: GmmParameters, progress: Progress, watched: bool
-) -> tuple[Mixture, list[Curve]]:
-    def fit(components: int, progress: Progress) -> tuple[Mixture, list[float]]:
+) -> tuple[list[Mixture], list[Curve]]:
+    def fit(components: int, progress: Progress) -> tuple[list[Mixture], list[float]]:
         start = seed_responsibilities(points, components, np.random.default_rng(parameters.seed))
         return fit_mixture(points, start, parameters.passes, _VARIANCE_FLOOR, progress)
 
@@ -73,18 +74,18 @@ def _choose_mixture(
     if watched or not parameters.components:
         for index, components in enumerate(BIC_CANDIDATES):
             part = share(progress, index / len(BIC_CANDIDATES), (index + 1) / len(BIC_CANDIDATES))
-            mixture, likelihoods = fits[components] = fit(components, part)
-            criteria[components] = bic(mixture, likelihoods[-1], points.shape[1])
+            mixtures, likelihoods = fits[components] = fit(components, part)
+            criteria[components] = bic(mixtures[-1], likelihoods[-1], points.shape[1])
             if index - np.argmin(list(criteria.values())) >= 2:
                 break
         counts, values = np.array(list(criteria.items())).T
         curves.append(Curve("BIC", "Components", "BIC (lower is better)", counts, values))
         progress = share(progress, 1, 1)
     components = parameters.components or min(criteria, key=criteria.__getitem__)
-    mixture, likelihoods = fits.get(components) or fit(components, progress)
-    passes = np.arange(1, len(likelihoods) + 1)
+    mixtures, likelihoods = fits.get(components) or fit(components, progress)
+    passes = np.arange(len(likelihoods))
     likelihood = Curve("EM likelihood", "EM pass", "Log-likelihood per patch", passes, np.array(likelihoods))
-    return mixture, [likelihood, *curves]
+    return mixtures, [likelihood, *curves]
 
 
 def _regression_moments(

@@ -103,21 +103,21 @@ def _multiply_pairs(terms: Array, size: int) -> None:
 
 def fit_mixture(
     points: Array, start: Array, passes: int, floor: float, progress: Progress = no_progress
-) -> tuple[Mixture, list[float]]:
-    """EM from the responsibilities ``start``, and the mean log-likelihood that each pass began with.
+) -> tuple[list[Mixture], list[float]]:
+    """EM from the responsibilities ``start``: each mixture on the way, and its mean log-likelihood.
 
     ``floor`` is added to every variance, so that no component collapses onto a few points.
     """
     spans = [slice(at, at + _CHUNK) for at in range(0, points.shape[1], _CHUNK)]
     chunks = map_parallel(lambda span: monomials(points[:, span]), spans)
     moments: Sequence[Array] = map_parallel(lambda at: start[:, spans[at]] @ chunks[at].T, range(len(spans)))
-    mixture, likelihoods = _maximise(moments, len(points), floor), []
-    for done in range(passes):
-        progress(done / passes)
-        moments, totals = zip(*map_parallel(partial(_expected_moments, mixture), chunks), strict=True)
+    mixtures, likelihoods = [], []
+    for done in range(passes + 1):
+        progress(done / (passes + 1))
+        mixtures.append(_maximise(moments, len(points), floor))
+        moments, totals = zip(*map_parallel(partial(_expected_moments, mixtures[-1]), chunks), strict=True)
         likelihoods.append(sum(totals) / points.shape[1])
-        mixture = _maximise(moments, len(points), floor)
-    return mixture, likelihoods
+    return mixtures, likelihoods
 
 
 def bic(mixture: Mixture, likelihood: float, count: int) -> float:

@@ -48,6 +48,8 @@ class Prior:
     """For each component, the mean of vvᵀ, where v is 1, a patch's features and its detail."""
     examples: list[Example]
     """What it was fitted to."""
+    lineage: list[Mixture]
+    """The classifier's mixture at each pass of EM, if someone watched."""
 
     @cached_property
     def predictors(self) -> Array:
@@ -80,6 +82,11 @@ class Prior:
             )
         rows, columns = (grid.overlaps(np.arange(side)).astype(np.float32) for side in estimate.shape)
         return grid.crop(sums) / np.outer(rows, columns)
+
+    def training_features(self) -> Array:
+        """Patches × features, cut again from the examples, which take less memory."""
+        basis = self.classifier.basis
+        return np.concatenate([example.patches(self.grid).vectors @ basis.T for example in self.examples])
 
     def eigenpatches(self, count: int) -> tuple[Array, Array]:
         """The leading directions of the low band and of the detail: components × count × pixels."""

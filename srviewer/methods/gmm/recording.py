@@ -145,12 +145,11 @@ def _votes(
 
 def _most_similar(prior: Prior, vectors: Array) -> list[Array]:
     """For each vector, the boxes in the whole input of the nearest training patches that do not overlap."""
-    basis = prior.classifier.basis
-    features = np.concatenate([example.patches(prior.grid).vectors @ basis.T for example in prior.examples])
+    features = prior.training_features()
     boxes = np.concatenate([example.boxes(prior.grid) for example in prior.examples])
     lengths = np.einsum("ij,ij->i", features, features)
     found = []
-    for wanted in vectors @ basis.T:
+    for wanted in vectors @ prior.classifier.basis.T:
         distances = lengths - 2 * (features @ wanted)
         count = min(200, len(distances))
         nearest = np.argpartition(distances, count - 1)[:count]

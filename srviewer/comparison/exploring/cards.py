@@ -1,0 +1,51 @@
+"""An explanation as a row of cards: small pictures, each with a line that says what it shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from srviewer.imaging.arrays import Array
+
+
+class Tile(NamedTuple):
+    values: Array
+    """NaN is left blank."""
+    label: str = ""
+    mark: tuple[int, int] | None = None
+    """The row and column of the pixel that is being explained."""
+    chosen: bool = False
+
+
+@dataclass(frozen=True)
+class TileCard:
+    title: str
+    caption: str
+    tiles: Sequence[Tile]
+    colours: str = "signed"
+    """``grey`` for what looks like a piece of a picture, and ``signed`` for detail and weights."""
+    columns: int = 0
+    """Fixed, where the tiles' places have a meaning."""
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """One scale for all of its tiles, so that they can be compared."""
+        values = np.concatenate([tile.values.ravel() for tile in self.tiles])
+        low, high = float(np.nanmin(values)), float(np.nanmax(values))
+        if self.colours == "grey" and low >= 0 and high > 0:
+            return (low, high) if low < high else (0, 2 * high)
+        reach = max(high, -low) or 1.0
+        return -reach, reach
+
+
+@dataclass(frozen=True)
+class BarCard:
+    title: str
+    caption: str
+    x_label: str
+    y_label: str
+    values: Array
+
+
+Card = TileCard | BarCard

@@ -1,0 +1,229 @@
+"""The codebook and the mixture: a tile for each class. Choosing one lights it up everywhere."""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QPixmap
+from PySide6.QtWidgets import QComboBox, QListView, QListWidget, QListWidgetItem
+
+from srviewer.comparison.exploring.clouds import Cloud, Projection, classes_of, learned
+from srviewer.comparison.exploring.survey import ORDERS, Survey, class_colours, survey
+from srviewer.comparison.lessons import Cue
+from srviewer.comparison.panes import INPUT, Pane
+from srviewer.comparison.results import Result
+from srviewer.comparison.source import Source
+from srviewer.gui.teaching.base import MethodView
+from srviewer.gui.teaching.painting import GREY, ColourBar, coloured, number
+from srviewer.gui.teaching.plots import Plot, export_button
+from srviewer.gui.tools import PaneEvent
+from srviewer.gui.widgets import button, describe, row
+from srviewer.gui.workbench.following import Latest, Work
+from srviewer.imaging.arrays import Array
+from srviewer.imaging.parallel import Progress
+
+if TYPE_CHECKING:
+    from srviewer.gui.window import MainWindow
+
+_CLASS = Qt.ItemDataRole.UserRole
+_ENDS = {"use": ("Most used", "least"), "orientation": ("0°", "180°"), "gain": ("Most gain", "least")}
+
+
+class CodebookView(MethodView):
+    methods: tuple[str, ...] = ("vq", "vq-lookup")
+    wanted_height = 176
+    noun, tile_meaning, share_name = "Class", "each codevector, with its", "share of the patches"
+    surveyed_side = 1024
+
+    def __init__(self, window: "MainWindow", dock_name: str = "codebook") -> None:
+        super().__init__(window, dock_name)
+        self.chosen: int | None = None
+        self._cued_pixel: tuple[int, int] | None = None
+        self._palette = np.empty((0, 3), np.uint8)
+        self._cloud: Cloud | None = None
+        self._projecting = Latest(window.tasks, self._take_cloud, window.banner.warn)
+
+        self.tiles = describe(QListWidget(), self.dock.windowTitle(), "")
+        self.tiles.setProperty("quiet", True)
+        self.tiles.setStyleSheet("QListView::item { padding: 0; }")
+        self.tiles.setViewMode(QListView.ViewMode.IconMode)
+        self.tiles.setMovement(QListView.Movement.Static)
+        self.tiles.setResizeMode(QListView.ResizeMode.Adjust)
+        self.tiles.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.tiles.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.tiles.setMinimumSize(150, 50)
+        self.tiles.itemSelectionChanged.connect(self._follow_tiles)
+        self.order = describe(
+            QComboBox(), "Sort", "By use in this image, by the edge's direction, or by gain in dB."
+        )
+        self.order.addItems([f"By {order}" for order in ORDERS])
+        self.order.currentIndexChanged.connect(self.present)
+        self.map_button = button("Map", f"Colour each patch of the image by its {self.noun.lower()}.")
+        self.cloud_button = button(
+            "Projection", "Plot the training patches and the centres in two dimensions."
+        )
+        self.clear_button = button("Clear", "Light up nothing.", lambda: self.choose(None))
+        for toggle in (self.map_button, self.cloud_button):
+            toggle.setCheckable(True)
+            toggle.toggled.connect(self.present)
+        self.cloud_button.toggled.connect(self._grow_for_cloud)
+        self.legend, self.plot = ColourBar(), Plot(window)
+        self.plot.picked.connect(lambda at: self.choose(int(self.plot.table.rows[at][-1] or 0)))
+        self.plots = [self.plot]
+        self.export = export_button(self.plots)
+        self.content = row(spacing=12)
+        self.content.addWidget(self.tiles, 3)
+        self.content.addWidget(self.plot, 2)
+        controls = [
+            self.legend,
+            self.clear_button,
+            self.order,
+            self.map_button,
+            self.cloud_button,
+            self.export,
+        ]
+        self.lay_out(controls, self.content)
+        self._match_controls()
+
+    def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
+        fitted, region = result.fitted, self.region_in_view(source, self.surveyed_side)
+        assert fitted is not None
+        return region, lambda progress: survey(fitted, source.truth, region, progress)
+
+    def present(self) -> None:
+        self._match_controls()
+        found: Survey | None = self.found
+        if found is None:
+            return
+        if self._cued_pixel:
+            self.chosen, self._cued_pixel = found.label_at(*self._cued_pixel), None
+        order = found.order(self._order)
+        self._palette = class_colours(order)
+        self.legend.show_scale(self._palette[order], *_ENDS[self._order])
+        self._fill_tiles(found, order)
+        self._project()
+        self.choose(self.chosen)
+
+    def withdraw(self) -> None:
+        self.chosen, self._cloud = None, None
+        self._projecting.forget()
+        self.tiles.setEnabled(False)
+        self.plot.clear()
+        self.main.stage.clear_overlays(self)
+
+    def choose(self, label: int | None) -> None:
+        found: Survey | None = self.found
+        if found is None:
+            return
+        self.chosen = label
+        with QSignalBlocker(self.tiles):
+            self.tiles.clearSelection()
+            if label is not None:
+                self.tiles.setCurrentRow(found.order(self._order).tolist().index(label))
+        self._match_controls()
+        self.main.stage.clear_overlays(self)
+        if label is not None or self.map_button.isChecked():
+            overlay = found.overlay(self._palette if self.map_button.isChecked() else None, label)
+            for pane_id in (self.pane_id, *([] if label is None else [INPUT])):
+                self.main.stage.set_overlay(self, pane_id, overlay)
+        if self._cloud and self.cloud_button.isChecked():
+            self.plot.show_cloud(self._cloud, self._palette, label)
+        quantity = {"use": self.share_name, "orientation": "edge's direction", "gain": "gain in dB"}[
+            self._order
+        ]
+        hint = f"{self.tile_meaning} {quantity}. Click one to light up its patches."
+        self.say(hint if label is None else self._facts(found, label), found.region)
+
+    def take_cue(self, cue: Cue) -> None:
+        self.chosen, self._cued_pixel = None, cue.pixel
+        self.order.setCurrentIndex(ORDERS.index(cue.order))
+        self.map_button.setChecked(cue.class_map)
+        self._cued_pixel = cue.pixel
+        self.present()
+
+    def nudge(self, step: int) -> None:
+        if count := self.tiles.count():
+            self.tiles.setCurrentRow(0 if self.chosen is None else (self.tiles.currentRow() + step) % count)
+            self._follow_tiles()
+
+    def click_pane(self, event: PaneEvent) -> None:
+        if self.found and (
+            self.chosen is not None or self.map_button.isChecked() or self.cloud_button.isChecked()
+        ):
+            label = self.found.label_at(*event.pixel)
+            self.choose(None if label == self.chosen else label)
+
+    def key_in_pane(self, event: QKeyEvent) -> bool:
+        clears = event.key() == Qt.Key.Key_Backspace and self.chosen is not None
+        if clears:
+            self.choose(None)
+        return clears
+
+    @property
+    def _order(self) -> str:
+        """There is no gain without a truth."""
+        order = ORDERS[self.order.currentIndex()]
+        return "use" if order == "gain" and self.found and self.found.gains is None else order
+
+    def _facts(self, found: Survey, label: int) -> str:
+        facts = f"{self.noun} {label}, {found.shares[label]:.1%} of the patches, edge at {found.orientations[label]:.0f}°"
+        if found.gains is not None and found.shares[label]:
+            facts += f", {found.gains[label]:+.1f} dB over interpolation"
+        return facts
+
+    def _match_controls(self) -> None:
+        self.plot.setVisible(self.cloud_button.isChecked())
+        self.export.setVisible(any(not plot.isHidden() for plot in self.plots))
+        self.legend.setVisible(self.map_button.isChecked() or self.cloud_button.isChecked())
+        self.clear_button.setVisible(self.chosen is not None)
+
+    def _fill_tiles(self, found: Survey, order: Array) -> None:
+        metrics, keyed = self.tiles.fontMetrics(), not self.legend.isHidden()
+        side = max(metrics.horizontalAdvance("10.0%"), 36 if len(order) > 32 else 48)
+        self.tiles.setIconSize(QSize(side - 4, side - 4))
+        self.tiles.setGridSize(QSize(side + 5, side + metrics.height() + 2))
+        reach, angles = float(np.percentile(np.abs(found.tiles), 98)) or 1, found.orientations
+        with QSignalBlocker(self.tiles):
+            self.tiles.clear()
+            for label in order.tolist():
+                text = {"use": f"{found.shares[label]:.1%}", "orientation": f"{angles[label]:.0f}°"}.get(
+                    self._order
+                )
+                if text is None and found.gains is not None:
+                    text = number(found.gains[label], True) if found.shares[label] else "–"
+                picture = QPixmap.fromImage(
+                    coloured(found.tiles[label], GREY, (-reach, reach)).scaled(96, 96)
+                )
+                if keyed:
+                    with QPainter(picture) as painter:
+                        painter.fillRect(0, 80, 96, 16, QColor(*self._palette[label].tolist()))
+                icon = QIcon(picture)
+                icon.addPixmap(picture, QIcon.Mode.Selected)  # a tint would falsify it
+                item = QListWidgetItem(icon, text or "", self.tiles)
+                item.setData(_CLASS, label)
+                item.setToolTip(self._facts(found, label))
+        self.tiles.setEnabled(True)
+
+    def _follow_tiles(self) -> None:
+        selected = self.tiles.selectedItems()
+        self.choose(selected[0].data(_CLASS) if selected else None)
+
+    def _project(self) -> None:
+        pane = self.comparison.pane(self.pane_id)
+        if not (self.cloud_button.isChecked() and pane and pane.result and pane.result.fitted):
+            return
+        model = learned(pane.result.fitted.enlarger)
+
+        def work(progress: Progress) -> Cloud:
+            return Projection.of(model).cloud(classes_of(model))
+
+        self._projecting.request(model, work)
+
+    def _take_cloud(self, cloud: Cloud) -> None:
+        self._cloud = cloud
+        self.choose(self.chosen)
+
+    def _grow_for_cloud(self, shown: bool) -> None:
+        self.wanted_height = MethodView.wanted_height if shown else type(self).wanted_height
+        self.make_room()

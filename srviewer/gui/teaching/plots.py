@@ -1,0 +1,186 @@
+"""Plots with labelled axes, which export as a picture or as their numbers."""
+
+import html
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QFont, QImage, QPainter
+from PySide6.QtWidgets import QMenu, QPushButton
+
+from srviewer.comparison.exploring.clouds import Cloud
+from srviewer.comparison.tables import Column, Table
+from srviewer.errors import SrviewerError
+from srviewer.gui import dialogs
+from srviewer.gui.teaching.painting import HIGHLIGHT
+from srviewer.gui.theme import colours
+from srviewer.gui.widgets import button
+from srviewer.imaging.arrays import Array
+from srviewer.imaging.atomic import write_text
+from srviewer.imaging.files import write_image
+from srviewer.methods.records import Curve
+
+if TYPE_CHECKING:
+    from srviewer.gui.window import MainWindow
+
+_EXPORT_ZOOM = 3
+_REACH = 24
+"""How near a click must be to a point, on the screen."""
+
+
+class Plot(pg.PlotWidget):
+    picked = Signal(int)
+    """The row of ``table`` that was clicked."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(enableMenu=False)
+        self.main, self.title = window, ""
+        self.table = Table([], [])
+        self._labels = "", ""
+        self._spots = np.empty((0, 2))
+        self.setMinimumSize(170, 110)
+        self.setMouseEnabled(False, False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setToolTip("Right-click to export it.")
+        self.hideButtons()
+        self.scene().sigMouseClicked.connect(self._pick)
+        window.events.theme_changed.connect(self._restyle)
+        window.events.presenting_changed.connect(self._restyle)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
+
+    def begin(self, title: str, x_label: str, y_label: str, x: Array, y: Array) -> None:
+        self.title, self._labels, self._spots = title, (x_label, y_label), np.column_stack([x, y])
+        self.table = Table([Column(x_label), Column(y_label)], self._spots.tolist())
+        self.setAccessibleName(title)
+        self.getPlotItem().clear()
+        self._restyle()
+
+    def show_curve(self, curve: Curve, marked: float | None = None, logarithmic: bool = False) -> None:
+        """``marked`` is the x of a point to ring."""
+        self.begin(curve.title, curve.x_label, curve.y_label, curve.x, curve.y)
+        self._spots = self._spots.astype(float)
+        self.getAxis("bottom").setTicks([[(x, f"{x:g}") for x in curve.x]] if 0 < len(curve.x) < 8 else None)
+        if logarithmic:
+            self._spots[:, 0] = np.log10(curve.x)
+            ticks = [(np.log10(x), f"{x:g}") for x in curve.x]
+            self.getAxis("bottom").setTicks([ticks[::2], ticks[1::2]])
+        spots, accent = self._spots[np.isfinite(curve.y)], colours().accent
+        self.showGrid(True, True, 0.12)
+        self.addItem(pg.PlotCurveItem(*spots.T, pen=pg.mkPen(accent, width=2), antialias=True))
+        self._dots(spots, size=8 if len(spots) < 15 else 4, brush=accent, pen=None)
+        ringed = self._spots[(curve.x == marked) & np.isfinite(curve.y)]
+        self._dots(ringed, size=14, brush=HIGHLIGHT, pen=pg.mkPen("black", width=2))
+
+    def show_bars(
+        self, title: str, x_label: str, y_label: str, values: Array, chosen: int | None = None
+    ) -> None:
+        places = np.arange(len(values))
+        self.begin(title, x_label, y_label, places, values)
+        brushes = [HIGHLIGHT if place == chosen else colours().accent for place in places]
+        self.addItem(
+            pg.BarGraphItem(x=places, height=values, width=0.8, brushes=brushes, pen=colours().accent)
+        )
+        self.getAxis("bottom").setTicks([[(at, str(at)) for at in places[:: 1 + len(places) // 4]]])
+
+    def show_cloud(self, cloud: Cloud, palette: Array, chosen: int | None = None) -> None:
+        """Its rows are the patches and then the centres."""
+        everything = np.vstack([cloud.points, cloud.centres])
+        self.begin("Training patches ● and centres ◆", "1st principal component", "2nd", *everything.T)
+        kinds = ["patch"] * len(cloud.points) + ["centre"] * len(cloud.centres)
+        labels = [*cloud.labels.tolist(), *range(len(cloud.centres))]
+        columns = ["1st principal component", "2nd principal component", "Kind", "Class"]
+        rows = [
+            (*spot, kind, label) for spot, kind, label in zip(everything.tolist(), kinds, labels, strict=True)
+        ]
+        self.table = Table([Column(title) for title in columns], rows)
+        theme = colours()
+        brushes = np.array(
+            [pg.mkBrush(*colour, 200 if chosen is None else 45) for colour in palette.tolist()]
+        )
+        self._dots(cloud.points, size=4, brush=brushes[cloud.labels], pen=None)
+        if chosen is not None:
+            self._dots(cloud.points[cloud.labels == chosen], size=6, brush=HIGHLIGHT, pen="black")
+        for label, outline in enumerate(() if cloud.outlines is None else cloud.outlines):
+            if chosen in (None, label):
+                self.addItem(pg.PlotCurveItem(*outline.T, pen=theme.text, antialias=True), ignoreBounds=True)
+        self._dots(cloud.centres, size=9, symbol="d", brush=theme.text, pen=theme.panel)
+        if chosen is not None:
+            self._dots(
+                cloud.centres[[chosen]], size=18, symbol="d", brush=HIGHLIGHT, pen=pg.mkPen("black", width=2)
+            )
+
+    def export(self) -> None:
+        name = "".join(letter for letter in self.title.lower() if letter.isalnum() or letter == " ")
+        suggested = "-".join(name.split()) or "plot"
+        path = dialogs.ask_save(
+            self, "Export the plot", f"{suggested}.png", "Picture (*.png);;Numbers (*.csv)"
+        )
+        try:
+            if path and path.suffix.lower() == ".csv":
+                write_text(path, self.table.to_csv(), overwrite=True)
+            elif path:
+                write_image(path, self._pixels(), overwrite=True)
+        except SrviewerError as error:
+            self.main.banner.warn(str(error))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        export_menu([self], event.globalPos())
+
+    def _pixels(self) -> Array:
+        image = QImage(self.size() * _EXPORT_ZOOM, QImage.Format.Format_RGBX8888)
+        image.fill(colours().panel)
+        dots = [item for item in self.getPlotItem().items if isinstance(item, pg.ScatterPlotItem)]
+        for item in dots:  # or they would be copied from pictures of the screen's resolution
+            item.setExportMode(True, {"resolutionScale": _EXPORT_ZOOM})
+        with QPainter(image) as painter:
+            self.scene().render(painter)
+        for item in dots:
+            item.setExportMode(False)
+        return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3]
+
+    def _dots(self, spots: Array, **style: Any) -> None:
+        if len(spots):
+            self.addItem(pg.ScatterPlotItem(*spots.T, **style))
+
+    def _restyle(self) -> None:
+        theme, font = colours(), QFont(self.font())
+        font.setPixelSize(15 if self.main.presenting else 11)
+        size = f"{font.pixelSize() + 1}px"
+        self.setBackground(theme.panel)
+        self.setTitle(html.escape(self.title) or None, color=theme.text, size=size, bold=True)
+        self.getPlotItem().titleLabel.setMinimumWidth(0)
+        for side, text in zip(("bottom", "left"), self._labels, strict=True):
+            axis = self.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setTickFont(font)
+            axis.setTextPen(theme.muted)
+            axis.setLabel(html.escape(text), **{"color": theme.muted, "font-size": size})
+
+    def _pick(self, event: Any) -> None:
+        if event.button() != Qt.MouseButton.LeftButton or not len(self._spots):
+            return
+        box = self.getViewBox()
+        point = box.mapSceneToView(event.scenePos())
+        distances = np.hypot(*((self._spots - (point.x(), point.y())) / box.viewPixelSize()).T)
+        if np.nanmin(distances) < _REACH:
+            self.picked.emit(int(np.nanargmin(distances)))
+
+
+def export_menu(plots: list[Plot], position: QPoint) -> None:
+    menu = QMenu(plots[0])
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for plot in plots:
+        menu.addAction(f"Export “{plot.title}”…" if plot.title else "Export…", plot.export)
+    menu.popup(position)
+
+
+def export_button(plots: list[Plot]) -> QPushButton:
+    def offer() -> None:
+        if shown := [plot for plot in plots if plot.isVisible()]:
+            export_menu(shown, result.mapToGlobal(result.rect().bottomLeft()))
+
+    result = button("Export…", "Save a plot as a picture, or its numbers as CSV.", offer)
+    return result

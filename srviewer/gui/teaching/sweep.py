@@ -1,0 +1,171 @@
+"""Sweep a parameter, and plot PSNR and time against it as the results arrive."""
+
+import dataclasses
+from collections.abc import Hashable
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QComboBox
+
+from srviewer.comparison.lessons import Cue
+from srviewer.comparison.panes import Pane, full_title
+from srviewer.comparison.results import Result
+from srviewer.comparison.scores import conditions
+from srviewer.comparison.source import Source
+from srviewer.comparison.sweep import Trial, sweep, sweep_values, sweepable
+from srviewer.comparison.tables import Column, Table
+from srviewer.gui.editors import SpinBox
+from srviewer.gui.teaching.base import MethodView
+from srviewer.gui.teaching.plots import Plot, export_button
+from srviewer.gui.widgets import button, describe, label, row
+from srviewer.gui.workbench.following import Work
+from srviewer.imaging.parallel import Progress
+from srviewer.methods.parameters import Parameter
+from srviewer.methods.records import Curve
+
+if TYPE_CHECKING:
+    from srviewer.gui.window import MainWindow
+
+
+class SweepView(MethodView):
+    """Its points stay while only the swept parameter changes, and go when anything else does."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window, "sweep")
+        self.trials: list[Trial] = []
+        self._swept: Hashable = None
+        """All that the trials depend on."""
+        self._fields: list[Parameter] = []
+        self._cued = ""
+        self.parameter = describe(QComboBox(), "Parameter", "The parameter to sweep.")
+        self.parameter.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.parameter.currentIndexChanged.connect(self._match_field)
+        self.low, self.high = (
+            describe(SpinBox(), "From", "The first value."),
+            describe(SpinBox(), "To", "The last value."),
+        )
+        self.start = button("Sweep", "Try values between these two. Esc stops it.", self.run)
+        self.psnr, self.time = Plot(window), Plot(window)
+        for plot in (self.psnr, self.time):
+            plot.picked.connect(self.apply)
+        controls = [
+            self.parameter,
+            self.low,
+            label("to"),
+            self.high,
+            self.start,
+            export_button([self.psnr, self.time]),
+        ]
+        self.lay_out(controls, row(self.psnr, self.time, spacing=12))
+
+    @property
+    def field(self) -> Parameter:
+        return self._fields[self.parameter.currentIndex()]
+
+    def suits(self, pane: Pane) -> bool:
+        return pane.kind == "method" and pane.method is not None and bool(sweepable(pane.method))
+
+    def refresh(self) -> None:
+        super().refresh()
+        pane = self.comparison.pane(self.pane_id)
+        if pane is None or pane.method is None:
+            self._drop_trials()
+            return
+        if self._fields != sweepable(pane.method):
+            self._fields = sweepable(pane.method)
+            with QSignalBlocker(self.parameter):
+                self.parameter.clear()
+                self.parameter.addItems([field.label for field in self._fields])
+            self._match_field()
+        if self._swept != self._conditions(pane):
+            self._drop_trials()
+        self.start.setEnabled(not self.comparison.loading)
+        names = [field.name for field in self._fields]
+        if self._cued in names and not self.comparison.loading:
+            self.parameter.setCurrentIndex(names.index(self._cued))
+            self._cued = ""
+            self.run()
+        self.present()
+
+    def rest(self) -> None:
+        super().rest()
+        self.main.tasks.cancel(self)
+
+    def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
+        return None, lambda progress: None
+
+    def run(self) -> None:
+        pane, source, tasks = self.comparison.pane(self.pane_id), self.comparison.source, self.main.tasks
+        if pane is None or pane.method is None or source is None:
+            return
+        self._drop_trials()
+        self._swept = self._conditions(pane)
+        values = sweep_values(self.field, self.low.value(), self.high.value())
+        trials = partial(
+            sweep, source, pane.method, pane.parameters, self.field.name, values, self.comparison.protocol
+        )
+
+        def work(progress: Progress) -> None:
+            for trial in trials(progress, pane.strength):
+                tasks.post(self, partial(self._add, trial))
+
+        tasks.run(self, work, lambda _: None, label=f"Sweeping {self.field.label}")
+
+    def apply(self, index: int) -> None:
+        self.comparison.set_parameters(self.pane_id, **{self.field.name: self.trials[index].value})
+
+    def present(self) -> None:
+        pane, source = self.comparison.pane(self.pane_id), self.comparison.source
+        if pane is None or not self._fields:
+            return
+        field, scored = self.field, source is not None and source.truth is not None
+        values, scores, seconds = np.array(self.trials, float).reshape(-1, 3).T
+        curves = [
+            Curve("Quality", field.label, "PSNR (dB)", values, scores),
+            Curve("Time, with fitting", field.label, "Seconds", values, seconds),
+        ]
+        columns = [Column(title) for title in (field.name, "PSNR (dB)", "Seconds")]
+        for plot, curve in zip((self.psnr, self.time), curves, strict=True):
+            plot.show_curve(curve, getattr(pane.parameters, field.name), field.logarithmic)
+            plot.table = Table(
+                columns, self.trials, f"{full_title(pane)}; {conditions(self.comparison.setup)}"
+            )
+        self.psnr.setVisible(scored)
+        hint = "click a point to use its value." if self.trials else "choose a parameter and press Sweep."
+        self.say(hint if scored else f"{hint} PSNR needs a truth.")
+
+    def take_cue(self, cue: Cue) -> None:
+        self._cued = cue.parameter
+        self.follow()
+
+    def nudge(self, step: int) -> None:
+        if pane := self.comparison.pane(self.pane_id):
+            now = getattr(pane.parameters, self.field.name)
+            beyond = [index for index, trial in enumerate(self.trials) if (trial.value - now) * step > 0]
+            if beyond:
+                self.apply(beyond[0] if step > 0 else beyond[-1])
+
+    def _conditions(self, pane: Pane) -> Hashable:
+        others = dataclasses.replace(pane.parameters, **{self.field.name: None})
+        source = self.comparison.source
+        return source and source.request, pane.id, others, pane.strength, self.comparison.protocol
+
+    def _match_field(self) -> None:
+        field = self.field
+        for box, value in ((self.low, field.low), (self.high, field.high)):
+            box.setDecimals(0 if field.kind == "integer" else 6)
+            box.setRange(field.low, field.high)
+            box.setValue(value)
+            box.setFixedWidth(box.fontMetrics().horizontalAdvance("10000000") + 34)
+        self._drop_trials()
+        self.present()
+
+    def _drop_trials(self) -> None:
+        self.main.tasks.cancel(self)
+        self.trials, self._swept = [], None
+
+    def _add(self, trial: Trial) -> None:
+        self.trials.append(trial)
+        self.present()

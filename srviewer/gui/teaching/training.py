@@ -1,0 +1,110 @@
+"""Replay training: LBG splitting and settling, or EM, beside the curves that it follows."""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QSlider
+
+from srviewer.comparison.exploring.cards import Tile, TileCard
+from srviewer.comparison.exploring.replay import Replay, replay
+from srviewer.comparison.exploring.survey import class_colours
+from srviewer.comparison.lessons import Cue
+from srviewer.comparison.panes import Pane
+from srviewer.comparison.results import Result
+from srviewer.comparison.source import Source
+from srviewer.gui.teaching.base import MethodView
+from srviewer.gui.teaching.plots import Plot, export_button
+from srviewer.gui.teaching.tiles import TilePanel
+from srviewer.gui.widgets import button, describe, row
+from srviewer.gui.workbench.following import Work
+
+if TYPE_CHECKING:
+    from srviewer.gui.window import MainWindow
+
+_FRAME_MS = 450
+
+
+class TrainingView(MethodView):
+    methods = ("vq", "vq-lookup", "gmm")
+    wanted_height = 290
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window, "training")
+        self._wanted = 0
+        self.play = button("Play", "Run through the passes. Enter, in a pane, does so too.")
+        self.play.setCheckable(True)
+        self.play.toggled.connect(self._run)
+        tip = "Scrub through the passes. The comma and full stop keys do so too."
+        self.slider = describe(QSlider(Qt.Orientation.Horizontal, pageStep=1), "Pass", tip)
+        self.slider.setFixedWidth(160)
+        self.slider.valueChanged.connect(self.show_frame)
+        self.tiles, self.cloud, self.curves = TilePanel(), Plot(window), [Plot(window), Plot(window)]
+        self.curves[0].picked.connect(self.show_frame)
+        content = row(spacing=12)
+        for widget in (self.cloud, self.tiles, *self.curves):
+            content.addWidget(widget, 1)
+        self.lay_out([self.play, self.slider, export_button([self.cloud, *self.curves])], content)
+        self._timer = QTimer(self, interval=_FRAME_MS)
+        self._timer.timeout.connect(self._advance)
+
+    def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
+        method, parameters = pane.method, pane.parameters
+        assert method is not None
+        return None, lambda progress: replay(source.problem, method, parameters, progress)
+
+    def present(self) -> None:
+        found: Replay = self.found
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, len(found.frames) - 1)
+        self.curves[1].setVisible(len(found.curves) > 1)
+        for curve in found.curves[1:]:
+            self.curves[1].show_curve(curve, logarithmic=curve.title == "BIC")
+        self.show_frame(self._wanted)
+
+    def withdraw(self) -> None:
+        self.play.setChecked(False)
+        for plot in (self.cloud, *self.curves):
+            plot.clear()
+
+    def show_frame(self, index: int) -> None:
+        self._wanted = max(index, 0)
+        found: Replay | None = self.found
+        if found is None:
+            return
+        self._wanted = min(self._wanted, len(found.frames) - 1)
+        frame = found.frames[self._wanted]
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(self._wanted)
+        self.cloud.show_cloud(frame.cloud, class_colours(np.arange(len(frame.tiles))))
+        title = "Codevectors" if frame.cloud.outlines is None else "Components"
+        caption = "The centres, as patches. Each colour in the plot is one's patches."
+        tiles = [Tile(tile) for tile in frame.tiles]
+        self.tiles.show_card(TileCard(f"{title}: {len(tiles)}", caption, tiles, "grey"))
+        self.curves[0].show_curve(found.curves[0], found.curves[0].x[self._wanted])
+        self.say(f"pass {self._wanted}. {frame.event}")
+
+    def take_cue(self, cue: Cue) -> None:
+        self.play.setChecked(False)
+        self.show_frame(cue.step - 1)
+
+    def nudge(self, step: int) -> None:
+        self.show_frame(self._wanted + step)
+
+    def key_in_pane(self, event: QKeyEvent) -> bool:
+        plays = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if plays:
+            self.play.toggle()
+        return plays
+
+    def _run(self, playing: bool) -> None:
+        if playing and self._wanted >= self.slider.maximum():
+            self.show_frame(0)
+        self._timer.start() if playing else self._timer.stop()
+
+    def _advance(self) -> None:
+        self.nudge(1)
+        if self._wanted >= self.slider.maximum():
+            self.play.setChecked(False)
