@@ -50,3 +50,11 @@ class Camera:
             math.ceil((viewport[1] - top) / self.zoom),
             math.ceil((viewport[0] - left) / self.zoom),
         )
+
+
+def stepped_zoom(zoom: float, factor: float) -> float:
+    """A small step stops at 100%, 200% and so on rather than pass them, since pixels are even there."""
+    start, end = math.log2(zoom), math.log2(zoom * factor)
+    stop = round(end)
+    passes = (start - stop) * (end - stop) < 0 and abs(end - start) < 0.6
+    return 2.0**stop if passes or abs(end - stop) < 1e-6 else zoom * factor

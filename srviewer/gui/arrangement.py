@@ -14,10 +14,12 @@ _PANE_ASPECT = 4 / 3
 class Place(NamedTuple):
     caption: QRect
     picture: QRect
+    uncovered: QRect | None = None
+    """The part of the picture that a wipe leaves in sight, in the picture's own coordinates."""
 
 
 def arrange(pane_ids: list[str], view: View, room: QSize, caption_height: int) -> dict[str, Place]:
-    """The panes that the layout shows, from back to front."""
+    """The panes that the layout shows."""
     if view.selected not in pane_ids or view.other not in pane_ids:
         return {}
     if view.layout is Layout.GRID:
@@ -25,10 +27,12 @@ def arrange(pane_ids: list[str], view: View, room: QSize, caption_height: int) -
     whole = _grid(1, room, caption_height)[0]
     if view.layout is Layout.FLIP or view.other == view.selected:
         return {view.selected: whole}
-    half = room.width() // 2
+    half, (width, height) = room.width() // 2, (whole.picture.width(), whole.picture.height())
+    split = min(max(round(view.wipe * width), 1), width - 1)  # an empty mask would be no mask
+    left, right = QRect(0, 0, split, height), QRect(split, 0, width - split, height)
     return {
-        view.other: Place(whole.caption.adjusted(0, 0, -half - GAP, 0), whole.picture),
-        view.selected: Place(whole.caption.adjusted(room.width() - half, 0, 0, 0), whole.picture),
+        view.other: Place(whole.caption.adjusted(0, 0, -half - GAP, 0), whole.picture, left),
+        view.selected: Place(whole.caption.adjusted(room.width() - half, 0, 0, 0), whole.picture, right),
     }
 
 

@@ -1,26 +1,30 @@
-"""The strip above the panes that says what happened, without stopping anything."""
+"""The message over the panes that says what happened. It stops nothing, and moves nothing."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QFrame, QWidget
 
 from srviewer.gui.widgets import button, icon_button, label, row, set_style_flag
 
 Offer = tuple[str, Callable[[], object]]
 _LINGER_MS = 8000
+_WIDEST = 760
+_INSET = 14
 
 
 class Banner(QFrame):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, area: QWidget) -> None:
+        super().__init__(area)
+        self._area = area
+        area.installEventFilter(self)
         self.message = label(wrap=True)
         self.offer = button("Next step", "Take the next step.", self._accept_offer)
         self._slot: Callable[[], object] | None = None
         self._timer = QTimer(self, singleShot=True, interval=_LINGER_MS)
         self._timer.timeout.connect(self.hide)
         closer = icon_button("close", "Dismiss", "Dismiss this message.", self.hide)
-        layout = row(self.message, self.offer, closer, margins=(12, 6, 8, 6))
+        layout = row(self.message, self.offer, closer, spacing=10, margins=(14, 8, 8, 8))
         layout.setStretchFactor(self.message, 1)
         self.setLayout(layout)
         self.hide()
@@ -47,7 +51,24 @@ class Banner(QFrame):
             self.offer.setAccessibleName(action[0])
             self._slot = action[1]
         set_style_flag(self, "warning", warning)
+        self._place()
         self.show()
+        self.raise_()
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def _place(self) -> None:
+        self.ensurePolished()
+        extras = 70 + (0 if self.offer.isHidden() else self.offer.sizeHint().width() + 10)
+        wanted = self.message.fontMetrics().horizontalAdvance(self.message.text()) + extras
+        width = min(wanted, _WIDEST, self._area.width() - 2 * _INSET)
+        height = self.heightForWidth(width)
+        self.setGeometry(
+            (self._area.width() - width) // 2, self._area.height() - height - _INSET, width, height
+        )
 
     def _accept_offer(self) -> None:
         self.hide()

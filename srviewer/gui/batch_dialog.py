@@ -45,8 +45,8 @@ class BatchDialog(WorkDialog):
             self.start.setFocus()
 
     def begin(self) -> None:
-        recipe, folder = self.fields.recipe, self.target.path
         sources, suffix = self._dropped or [self.source.path], self.format.currentData()
+        recipe, folder = self.fields.recipe, self.target.path
         self.run(lambda _: plan_batch(sources, folder, recipe.size.label, suffix=suffix), self._enlarge)
 
     def _enlarge(self, items: list[Item]) -> None:

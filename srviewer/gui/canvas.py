@@ -1,10 +1,21 @@
 """The picture area of one pane, seen through the shared camera."""
 
+import time
 from typing import TYPE_CHECKING
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QBrush, QColor, QKeyEvent, QPainter, QPen, QPixmap, QRegion, QResizeEvent
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QContextMenuEvent,
+    QKeyEvent,
+    QPainter,
+    QPen,
+    QPixmap,
+    QRegion,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QGraphicsView
 
 from srviewer.comparison.jobs import Draft
@@ -18,7 +29,9 @@ from srviewer.imaging.tiling import Region
 if TYPE_CHECKING:
     from srviewer.gui.stage import Stage
 
-_STALE_OPACITY = 0.8
+_STALE_OPACITY = 0.7
+_GRACE_SECONDS = 0.3
+"""An old picture fades only after this, or each step of a slider would flicker."""
 
 
 class Canvas(pg.GraphicsView):
@@ -31,6 +44,8 @@ class Canvas(pg.GraphicsView):
         self.picture, self.draft = Layer(), Layer()
         self._overlays: list[Layer] = []
         self._corner, self.magnification = QPointF(), 1.0
+        self._stale_since: float | None = None
+        self._progress_shown = (False, 0)
         self._gestures = Gestures(self)
         self.addItem(self.picture)
         self.addItem(self.draft)
@@ -62,7 +77,9 @@ class Canvas(pg.GraphicsView):
         replacement = stage.replacement(pane)
         draft = pane.job.draft if pane.job and not pane.result else None
         self.picture.show_picture(replacement or self._own_picture(pane))
-        self.picture.setOpacity(1 if pane.result or replacement else _STALE_OPACITY)
+        self._stale_since = None if pane.result else self._stale_since or time.monotonic()
+        self._progress_shown = faded, _ = self._progress(pane)
+        self.picture.setOpacity(_STALE_OPACITY if faded else 1)
         self.draft.show_picture(draft.pyramid if draft else None)
         age = draft.filled_share if draft else 0
         self.draft.clip = self._filled_area(draft) if draft else None
@@ -71,6 +88,20 @@ class Canvas(pg.GraphicsView):
             layer_age = age if layer is self.draft else 0
             layer.place(self._corner, self.magnification, camera.zoom, QSizeF(self.size()), layer_age)
         self.viewport().update()
+
+    def show_progress(self) -> None:
+        """Refresh only if that would show something new, since drawing takes time from the work."""
+        if self._progress(self.stage.shown_in_place_of(self.pane)) != self._progress_shown:
+            self.refresh()
+
+    def _progress(self, pane: Pane) -> tuple[bool, int]:
+        """Whether the picture is faded, and how many new tiles are in view."""
+        if pane.result:
+            return False, 0
+        is_recent = time.monotonic() - (self._stale_since or 0) < _GRACE_SECONDS
+        draft, visible = pane.job.draft if pane.job else None, self.stage.comparison.visible_region
+        tiles = len(draft.filled_parts(visible)) if draft and visible else 0
+        return pane.stopped or pane.stale is None or not is_recent, tiles
 
     def _own_picture(self, pane: Pane) -> Pyramid | None:
         source = self.stage.comparison.source
@@ -113,6 +144,10 @@ class Canvas(pg.GraphicsView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.setAccepted(bool(self._gestures and self._gestures.press_key(event)))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """The keyboard's menu key comes here, and not to the viewport."""
+        self.stage.menu_requested.emit(self.pane.id, event.globalPos())
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         event.ignore()

@@ -7,11 +7,12 @@ from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from srviewer.comparison.panes import Pane
+from srviewer.comparison.panes import Pane, settings_text
 from srviewer.comparison.scores import best_pane, conditions, gain_over
 from srviewer.comparison.source import size_text
 from srviewer.comparison.state import Comparison
 from srviewer.gui.widgets import ElidedLabel, button, column, icon_button, label, plain_tip, row
+from srviewer.imaging.metrics import Score
 
 
 def psnr_text(psnr: float) -> str:
@@ -31,7 +32,6 @@ class Caption(QFrame):
         super().__init__(parent)
         self.number, self.best, self.time = label(), label("★ Best"), ElidedLabel(muted=True)
         self.title, self.score, self.note = ElidedLabel(heading=True), ElidedLabel(), ElidedLabel(muted=True)
-        self.time.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # the first to give way
         self.time.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.number.setObjectName("number")
         self.best.setObjectName("best")
@@ -52,13 +52,18 @@ class Caption(QFrame):
         self.number.setText(str(number))
         self.number.setToolTip(f"Press {number} to see this pane alone." if number < 10 else "")
         self.title.setText(pane.title)
-        self.note.setText(picture_label or (result.note if result else ""))
+        self.note.setText(picture_label or _note(pane))
         self.best.setVisible(pane is best_pane(comparison.panes))
         self.closer.setVisible(pane.removable)
-        status = _status(pane, comparison)
-        self.score.setText(status.removeprefix("PSNR ") if self.property("large") else status)
+        wordings = _wordings(pane.score, comparison.baseline) if pane.score else [_status(pane, comparison)]
+        self.score.ensurePolished()
+        room = self.width() - 20 - (70 if self.property("large") else 0)
+        fitting = (text for text in wordings if self.score.fontMetrics().horizontalAdvance(text) <= room)
+        self.score.setText(next(fitting, wordings[-1]))
         self.time.setText(seconds_text(result.seconds) if result and result.seconds is not None else "")
-        lines = [pane.title, self.note.text(), self.score.text()]
+        spare = self.width() - 24 - self.score.sizeHint().width()
+        self.time.setVisible(self.time.sizeHint().width() <= spare)
+        lines = [pane.title, self.note.text(), wordings[0], self.time.text()]
         if pane.score:
             lines += ["PSNR, its gain over bilinear, and SSIM.", conditions(comparison.setup)]
         self.setToolTip(plain_tip("\n".join(filter(None, lines))))
@@ -67,11 +72,26 @@ class Caption(QFrame):
         self.clicked.emit()
 
 
+def _note(pane: Pane) -> str:
+    """What the method chose, and what the user did. A pinned pane has the latter in its title."""
+    settings = settings_text(pane.method, pane.parameters) if pane.method and pane.kind == "method" else ""
+    return "; ".join(filter(None, (pane.result.note if pane.result else "", settings)))
+
+
+def _wordings(score: Score, baseline: Score | None) -> list[str]:
+    """From the fullest to the shortest."""
+    gain = gain_over(baseline, score)
+    gained = f" ({gain:+.2f})".replace("-", "−") if gain else ""
+    psnr, ssim = f"{psnr_text(score.psnr)} dB", f"{score.ssim:.4f}"
+    return [
+        f"PSNR {psnr}{gained}   SSIM {ssim}",
+        f"{psnr}{gained}   SSIM {ssim}",
+        f"{psnr}{gained}  {ssim}",
+        f"{psnr}  {ssim}",
+    ]
+
+
 def _status(pane: Pane, comparison: Comparison) -> str:
-    if pane.score:
-        gain = gain_over(comparison.baseline, pane.score)
-        gain_text = f" ({gain:+.2f})".replace("-", "−") if gain else ""
-        return f"PSNR {psnr_text(pane.score.psnr)} dB{gain_text}   SSIM {pane.score.ssim:.4f}"
     if pane.result:
         size = size_text(pane.result.pixels.shape)
         return size + ("   Scoring…" if pane.job and comparison.pane("truth") else "")

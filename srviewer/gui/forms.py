@@ -20,6 +20,7 @@ class ParameterForm(QWidget):
     def __init__(self, fields: Sequence[Parameter]) -> None:
         super().__init__()
         self.editors = {field.name: make_editor(field) for field in fields}
+        self._files: list[Any] = []
         for name, editor in self.editors.items():
             editor.edited.connect(lambda value, name=name: self.edited.emit(name, value))
         layout = column(*(self.editors[field.name] for field in fields if not field.advanced))
@@ -32,6 +33,11 @@ class ParameterForm(QWidget):
     def show_values(self, values: Mapping[str, Any]) -> None:
         for name, editor in self.editors.items():
             editor.show_value(values[name])
+        # A model file overrides other settings, so it must not take effect out of sight.
+        files = [values[name] for name, editor in self.editors.items() if editor.field.kind == "file"]
+        if any(files) and files != self._files:
+            self.more.toggle.setChecked(True)
+        self._files = files
 
 
 class DegradationForm(ParameterForm):

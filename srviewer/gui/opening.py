@@ -1,5 +1,6 @@
 """How an image arrives: dialog, drop, paste, recent files, its neighbours, and edits on disk."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QMenu
 
 from srviewer.comparison.samples import is_sample
 from srviewer.comparison.setup import Pasted
+from srviewer.comparison.source import Stamp
 from srviewer.errors import SrviewerError
 from srviewer.gui import dialogs
 from srviewer.gui.clipboard import picture_from
@@ -55,7 +57,7 @@ class Files(QObject):
         """One image is shown. Several, or a folder, become a batch."""
         if any(handler(paths, pane_id) for handler in self._window.drop_handlers):
             return
-        if len(paths) > 1 or paths[0].is_dir():
+        if len(paths) > 1 or os.path.isdir(paths[0]):  # noqa: PTH112  # this one never raises
             self._window.enlarge_many(paths)
         else:
             self._show(paths[0].absolute())
@@ -117,7 +119,7 @@ class Files(QObject):
         comparison = self._comparison
         paths = [comparison.setup.image, comparison.setup.truth]
         paths += [path for pane in comparison.panes for path in pane.files]
-        wanted = {path.as_posix() for path in paths if isinstance(path, Path) and path.is_file()}
+        wanted = {path.as_posix() for path in paths if isinstance(path, Path) and Stamp.of(path).version}
         watched = set(self._watcher.files())
         for path in watched - wanted:
             self._watcher.removePath(path)

@@ -34,14 +34,20 @@ class Overview(PaneTool):
         return QRectF(QPointF(_INSET, room.height() - size.height() - _INSET), size)
 
     def paint(self, canvas: Canvas, painter: QPainter) -> None:
-        area, source, visible = self.area(canvas.pane.id), self._comparison.source, self._comparison.visible_region
+        area, source, visible = (
+            self.area(canvas.pane.id),
+            self._comparison.source,
+            self._comparison.visible_region,
+        )
         if area is None or source is None or visible is None:
             return
         ratio, pyramid = area.width() / source.shape[1], source.input_result.pyramid
         painter.fillRect(area.adjusted(-2, -2, 2, 2), QColor(0, 0, 0, 110))
         painter.fillRect(area.adjusted(-1, -1, 1, 1), QColor("white"))
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(area, image_from(pyramid.layers[pyramid.layer_for(ratio * canvas.devicePixelRatioF())]))
+        painter.drawImage(
+            area, image_from(pyramid.layers[pyramid.layer_for(ratio * canvas.devicePixelRatioF())])
+        )
         corners = (QPointF(x, y) * ratio + area.topLeft() for y, x in (visible[:2], visible[2:]))
         frame = QRectF(*corners)
         for pen in (QPen(QColor(0, 0, 0, 170), 3), QPen(QColor("white"), 1)):

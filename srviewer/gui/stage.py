@@ -1,14 +1,13 @@
 """The panes on the screen."""
 
 from collections.abc import Hashable
-from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QPoint, QRect, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QRegion, QResizeEvent
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
 
-from srviewer.comparison.camera import MAX_ZOOM, Camera
+from srviewer.comparison.camera import MAX_ZOOM, Camera, stepped_zoom
 from srviewer.comparison.panes import INPUT, TRUTH, Pane
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
@@ -16,21 +15,15 @@ from srviewer.comparison.setup import Layout
 from srviewer.comparison.state import Comparison
 from srviewer.gui.arrangement import arrange
 from srviewer.gui.canvas import Canvas
-from srviewer.gui.caption import Caption, Notice
+from srviewer.gui.caption import Caption
+from srviewer.gui.pane_view import PaneView
 from srviewer.gui.theme import colours
 from srviewer.gui.tools import PaneTool
-from srviewer.gui.widgets import menu_text, set_style_flag
 from srviewer.gui.wipe import WipeHandle
 from srviewer.gui.workers import Events
 from srviewer.imaging.tiling import Region
 
 _DRAFT_REDRAW_MS = 40
-
-
-class PaneWidgets(NamedTuple):
-    caption: Caption
-    canvas: Canvas
-    notice: Notice
 
 
 class _Addition(NamedTuple):
@@ -48,7 +41,7 @@ class Stage(QWidget):
     def __init__(self, comparison: Comparison, events: Events) -> None:
         super().__init__()
         self.comparison = comparison
-        self.widgets: dict[str, PaneWidgets] = {}
+        self.widgets: dict[str, PaneView] = {}
         self.tools: list[PaneTool] = []
         self.pointer: tuple[float, float] | None = None
         """Where the mouse is on the picture, in output pixels."""
@@ -134,9 +127,9 @@ class Stage(QWidget):
         comparison, camera = self.comparison, self.comparison.camera
         if comparison.source:
             fitting = Camera.framing(Region.whole(comparison.source.shape), comparison.viewport).zoom
-            zoom = min(max(camera.zoom * factor, min(fitting / 4, 1)), MAX_ZOOM)
-            zoom = round(zoom) if abs(zoom - round(zoom)) < 1e-6 * zoom else zoom
-            comparison.look(camera=camera.zoomed(zoom, *(around or self.pointer or (camera.x, camera.y))))
+            zoom = min(max(stepped_zoom(camera.zoom, factor), min(fitting / 4, 1)), MAX_ZOOM)
+            around = around if around and self.is_on_picture(*around) else self.pointer
+            comparison.look(camera=camera.zoomed(zoom, *(around or (camera.x, camera.y))))
 
     def peek(self, peeking: bool) -> None:
         """Show the truth in place of the results; or the input, where there is no truth."""
@@ -177,12 +170,10 @@ class Stage(QWidget):
         had_focus = self._has_focus()
         self._shown = [pane_id for pane_id in self._shown if pane_id in panes]
         for pane_id in self.widgets.keys() - panes.keys():
-            for widget in self.widgets.pop(pane_id)[:2]:
-                widget.hide()
-                widget.deleteLater()
+            self.widgets.pop(pane_id).delete()
         for pane in panes.values():
             if pane.id not in self.widgets:
-                self.widgets[pane.id] = self._make_widgets(pane)
+                self.widgets[pane.id] = PaneView(self, pane)
             self.canvas(pane.id).pane = pane
 
         def holds(pane_id: str, added: _Addition) -> bool:
@@ -195,27 +186,10 @@ class Stage(QWidget):
         self._lay_out()
         if had_focus and not self._has_focus():
             self.take_focus()
-        if not any(pane.job for pane in panes.values()):
+        if not (self.comparison.loading or any(pane.job for pane in panes.values())):
             self._while_working.stop()
         elif not self._while_working.isActive():
             self._while_working.start()
-
-    def _make_widgets(self, pane: Pane) -> PaneWidgets:
-        pane_id, caption, canvas = pane.id, Caption(self), Canvas(self, pane)
-        caption.clicked.connect(lambda: self.select(pane_id))
-        caption.close_requested.connect(lambda: self.comparison.remove(pane_id))
-        caption.choice_requested.connect(lambda: self._offer_other_panes(pane_id))
-        return PaneWidgets(caption, canvas, Notice(canvas, self.comparison.refresh))
-
-    def _offer_other_panes(self, pane_id: str) -> None:
-        view, chooser = self.comparison.view, self.caption(pane_id).chooser
-        side, far_side = ("selected", "other") if pane_id == view.selected else ("other", "selected")
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for pane in self.comparison.panes:
-            choice = {side: pane.id} | ({far_side: pane_id} if pane.id == getattr(view, far_side) else {})
-            menu.addAction(menu_text(pane.title), partial(self.comparison.look, **choice))
-        menu.popup(chooser.mapToGlobal(chooser.rect().bottomLeft()))
 
     def _has_focus(self) -> bool:
         focus = self.window().focusWidget()
@@ -227,22 +201,11 @@ class Stage(QWidget):
         caption_height = 62 if self._large else 2 * self.fontMetrics().height() + 14
         places = arrange(pane_ids, view, self.size(), caption_height)
         self._shown = list(places)
-        wiping = view.layout is Layout.WIPE and len(places) == 2
         for pane_id, place in places.items():
-            caption, canvas, _ = self.widgets[pane_id]
-            caption.setGeometry(place.caption)
-            caption.chooser.setVisible(view.layout is not Layout.GRID)
-            set_style_flag(caption, "selected", pane_id == view.selected)
-            set_style_flag(caption, "large", self._large)
-            canvas.setGeometry(place.picture)
-            if wiping:
-                canvas.setMask(QRegion(self._uncovered(pane_id)))
-            else:
-                canvas.clearMask()
-        for pane_id, (caption, canvas, _) in self.widgets.items():
-            caption.setVisible(pane_id in places)
-            canvas.setVisible(pane_id in places)
-        self.wipe.setVisible(wiping)
+            self.widgets[pane_id].place(place, self._large)
+        for pane_id in self.widgets.keys() - places.keys():
+            self.widgets[pane_id].hide()
+        self.wipe.setVisible(view.layout is Layout.WIPE and len(places) == 2)
         if places:
             area, ratio = places[view.selected].picture, self.devicePixelRatioF()
             left = round(view.wipe * area.width()) - WipeHandle.WIDTH // 2
@@ -254,34 +217,21 @@ class Stage(QWidget):
         self._refresh()
         self.update()
 
-    def _uncovered(self, pane_id: str) -> QRect:
-        """The part of a canvas that the wipe leaves to it. Never empty, which would mean no mask."""
-        view, area = self.comparison.view, self.canvas(pane_id).rect()
-        if view.layout is not Layout.WIPE or len(self._shown) < 2:
-            return area
-        split = min(max(round(view.wipe * area.width()), 1), area.width() - 1)
-        if pane_id == view.selected:
-            return area.adjusted(split, 0, 0, 0)
-        return area.adjusted(0, 0, split - area.width(), 0)
-
     def _refresh(self) -> None:
         for pane_id in self._shown:
-            self._refresh_pane(pane_id)
+            self._describe(pane_id)
+        self._refresh_canvases()
 
     def _show_progress(self) -> None:
         for pane_id in self._shown:
-            job = self.canvas(pane_id).pane.job
-            if job and job.done:
-                self._refresh_pane(pane_id)
+            if self.canvas(pane_id).pane.result is None:
+                self._describe(pane_id)
+                self.canvas(pane_id).show_progress()
 
-    def _refresh_pane(self, pane_id: str) -> None:
-        caption, canvas, notice = self.widgets[pane_id]
-        pane = self.shown_in_place_of(canvas.pane)
+    def _describe(self, pane_id: str) -> None:
+        pane = self.shown_in_place_of(self.canvas(pane_id).pane)
         added = self._replacements.get(pane.id)
-        caption.describe(pane, self.comparison, added.label if added else "")
-        notice.describe(pane, self._uncovered(pane_id))
-        canvas.setAccessibleName(pane.title)
-        canvas.refresh()
+        self.widgets[pane_id].describe(pane, added.label if added else "")
 
     def _refresh_canvases(self) -> None:
         for pane_id in self._shown:

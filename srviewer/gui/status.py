@@ -28,12 +28,16 @@ class StatusBar(QStatusBar):
         self.zoom = describe(
             label(muted=True), "Zoom", "At 100%, a pixel of a result is a pixel of the screen."
         )
+        self.zoom.setMinimumWidth(self.fontMetrics().horizontalAdvance("1000% "))
         self.bar = describe(QProgressBar(textVisible=False), "Progress", "How far the work has got.")
         self.bar.setFixedWidth(100)
         self.activity.setMaximumWidth(260)
         self.cancel = button("Cancel", "Stop the work in hand (Esc).", self._comparison.cancel)
         self.work = holding(row(self.activity, self.bar, self.cancel, spacing=8))
-        layout = row(self.readout, self.protocol, self.zoom, self.work, spacing=16, margins=(10, 0, 8, 0))
+        self.fit = button("Fit", "Show the whole picture (F).", lambda: window.action("Fit").trigger())
+        self.actual = button("1:1", "Zoom to 100% (Ctrl+0).", lambda: window.action("100%").trigger())
+        zooming = row(self.zoom, self.fit, self.actual, spacing=4)
+        layout = row(self.readout, self.work, self.protocol, zooming, spacing=16, margins=(10, 0, 8, 0))
         layout.setStretchFactor(self.readout, 1)
         layout.addStrut(self.fontMetrics().height() + 8)
         self.addWidget(holding(layout), 1)

@@ -22,7 +22,7 @@ from srviewer.gui.stage import Stage
 from srviewer.gui.status import StatusBar
 from srviewer.gui.theme import THEMES, apply_theme, icon
 from srviewer.gui.toolbar import Toolbar
-from srviewer.gui.widgets import column, holding
+from srviewer.gui.widgets import column
 from srviewer.gui.workers import Workers
 
 FIRST_SIZE = QSize(1600, 1000)
@@ -39,7 +39,8 @@ class MainWindow(Shell):
         self.pane_menu_hooks: list[Callable[[QMenu, Pane], None]] = []
         self.score_extras: list[Callable[[], QWidget]] = []
 
-        self.workers, self.banner = Workers(self), Banner()
+        middle = QWidget()
+        self.workers, self.banner = Workers(self), Banner(middle)
         self.tasks = Tasks(
             self.workers.spawn, self.workers.post, self.events.tasks_changed.emit, self.banner.warn
         )
@@ -47,10 +48,11 @@ class MainWindow(Shell):
         self.stage, self.files = Stage(self.comparison, self.events), Files(self)
         self.toolbar, self.status = Toolbar(self), StatusBar(self)
         self.method_panel = MethodPanel(self.comparison, self.events)
-        self.top_area = column(self.banner, spacing=0)
+        self.top_area = column(spacing=0)
         centre = column(self.top_area, self.stage, spacing=0)
         centre.setStretchFactor(self.stage, 1)
-        self.setCentralWidget(holding(centre))
+        middle.setLayout(centre)
+        self.setCentralWidget(middle)
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
 

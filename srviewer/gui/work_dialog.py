@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QLineEdit, QPlainTextEdit, QProgressBar, QWidget
 
 from srviewer.errors import SrviewerError
@@ -122,6 +123,14 @@ class WorkDialog(QDialog):
         self.main_window.tasks.cancel(self.task_key)
         self._show_working(False)
         self.state.setText("Cancelled.")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """The buttons were made before the fields, but Tab should reach them last."""
+        for widget in (self.report, self.stop, self.start):
+            self.setTabOrder(self.previousInFocusChain(), widget)
+        if self.focusWidget() is None:
+            self.focusNextChild()
+        super().showEvent(event)
 
     def _try_to_begin(self) -> None:
         self.problem.hide()

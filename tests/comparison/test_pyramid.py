@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy.ndimage import correlate1d
@@ -13,7 +15,7 @@ SHAPES = [(131, 200), (200, 77, 3), (1, 300, 4), (150, 150, 2)]
 def test_each_layer_is_the_one_before_filtered_and_halved(shape):
     layers = Pyramid.of(np.random.default_rng(0).integers(0, 256, shape, np.uint8)).layers
     assert max(layers[-1].shape[:2]) <= 64
-    for fine, coarse in zip(layers, layers[1:], strict=False):
+    for fine, coarse in pairwise(layers):
         blurred = fine.astype(float)
         for axis in (0, 1):
             blurred = correlate1d(blurred, np.array([1, 3, 3, 1]) / 8, axis, mode="nearest", origin=-1)

@@ -77,6 +77,13 @@ def test_a_broken_file_is_named_and_the_comparison_stays(window, settle, drop, p
     assert window.toolbar.mode.buttons[Mode.SCORE].isChecked()
 
 
+@pytest.mark.parametrize("name", ["missing.png", "long" * 100 + ".png"])
+def test_a_path_that_leads_nowhere_gets_a_message(empty_window, settle, tmp_path, name):
+    empty_window.files.open([tmp_path / name])
+    settle(empty_window)
+    assert name in empty_window.banner.text
+
+
 def test_page_down_walks_the_folder_and_gets_past_a_broken_file(enlarging, settle, photo):
     photo.with_name("q.png").write_text("not an image")
     shutil.copy(photo, photo.with_name("r 雪.PNG"))
@@ -215,6 +222,15 @@ def test_a_dropped_folder_is_enlarged_past_its_broken_file(empty_window, settle,
     assert "b.jpg" in dialog.report.toPlainText().splitlines()[0]
 
 
+def test_a_batch_from_the_keyboard_alone(empty_window, settle, album):
+    QTest.keyClick(empty_window, Key.Key_B, CTRL)
+    dialog = dialog_of(empty_window)
+    QTest.keyClicks(dialog.focusWidget(), str(album))
+    QTest.keyClick(dialog.focusWidget(), Key.Key_Return)
+    settle(empty_window)
+    assert (album / "enlarged" / "c.png").exists()
+
+
 def test_a_second_batch_can_keep_what_the_first_made(empty_window, settle, drop, album, monkeypatch):
     (album / "enlarged").mkdir()
     (album / "enlarged" / "a.png").write_text("precious")
@@ -249,6 +265,8 @@ def test_training_names_what_it_skips_and_puts_the_model_to_use(window, settle, 
     settle(window)
     assert "b.jpg" in dialog.report.toPlainText()
     model = album.with_name("album-vq-x2.srmodel")
+    assert model.name in window.stage.caption("vq").note.text()
+    assert window.method_panel.form.editors["model"].isVisible()
     assert srviewer.load_model(model).settings["classes"] == 6
     expected = srviewer.upscale(window.comparison.source.input, model=model)
     np.testing.assert_array_equal(window.comparison.pane("vq").result.pixels, expected)

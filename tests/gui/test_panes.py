@@ -169,6 +169,15 @@ def test_captions_give_the_score_the_gain_and_the_best(window):
     assert "2-pixel border" in window.status.protocol.text()
 
 
+def test_a_narrow_caption_keeps_both_scores(window, settle):
+    window.comparison.change(methods=("nearest", "bilinear", "bicubic", "lanczos", "backprojection"))
+    window.resize(1040, 720)
+    settle(window)
+    score, pane = window.stage.caption("lanczos").score, window.comparison.pane("lanczos")
+    assert score.text().endswith(f"{pane.score.ssim:.4f}")
+    assert score.fontMetrics().horizontalAdvance(score.text()) <= score.width() < 200
+
+
 def test_the_readout_gives_every_panes_value(window):
     canvas = window.stage.canvas("bilinear")
     QTest.mouseMove(canvas.viewport(), canvas.to_widget(41.5, 30.5).toPoint())

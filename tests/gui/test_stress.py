@@ -147,7 +147,9 @@ def check_against_a_fresh_computation(window):
         if canvas.isVisible():
             assert canvas.picture.pyramid is (window.stage.replacement(pane) or pane.result.pyramid)
             assert ("dB" in caption.score.text()) == (truth is not None)
-            assert truth is None or np.isinf(pane.score.psnr) or f"{pane.score.psnr:.2f}" in caption.score.text()
+            assert (
+                truth is None or np.isinf(pane.score.psnr) or f"{pane.score.psnr:.2f}" in caption.score.text()
+            )
 
 
 def test_random_use(empty_window, files, drop, settle, caplog):
