@@ -7,7 +7,7 @@ import numpy as np
 
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Array, Image, colour_count
-from srviewer.imaging.kernels import Kernel
+from srviewer.imaging.degradation import Degradation
 from srviewer.imaging.planes import luma
 from srviewer.imaging.tiling import Region
 from srviewer.methods.engine import Fitted, fit, pose_problem
@@ -38,7 +38,8 @@ def explain(
     scale: int = 2,
     method: str | None = None,
     *,
-    known_kernel: Kernel | None = None,
+    kernel: str | None = None,
+    kernel_sigma: float = 1,
     **parameters: Any,
 ) -> Explanation:
     """Explain the pixel at (row, column) of ``upscale(image, scale, method, **parameters)``.
@@ -47,6 +48,7 @@ def explain(
     >>> list(explain(image, (15, 16), method="vq").parts)
     ['interpolation', 'predicted detail', 'input constraint']
     """
+    known_kernel = None if kernel is None else Degradation(kernel, kernel_sigma).shrink_kernel
     chosen = choose_method(method, parameters.get("model"))
     return explain_pixel(
         fit(pose_problem(image, scale, known_kernel), chosen, chosen.configure(**parameters)), pixel

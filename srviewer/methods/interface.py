@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from srviewer.imaging.degradation import Degradation
 
 SCALES = (2, 3, 4)
+SMALLEST_TRAINING_SIDE = 12
+"""In pixels of the shrunken image."""
 BEST = "Best"
 AS_PUBLISHED = "As published"
 
@@ -119,7 +121,12 @@ class Method:
 
     @property
     def fields(self) -> tuple[Parameter, ...]:
-        return describe(self.parameters)
+        """The parameters that bear on enlarging."""
+        return tuple(entry for entry in describe(self.parameters) if not entry.training_only)
+
+    @property
+    def training_fields(self) -> tuple[Parameter, ...]:
+        return tuple(entry for entry in describe(self.parameters) if entry.name not in self.not_trained)
 
     @property
     def presets(self) -> dict[str, Any]:
@@ -131,7 +138,7 @@ class Method:
         base = presets.get(str(preset).lower().replace("-", " ").replace("_", " "))
         if base is None:
             raise SrviewerError(f"{self.name} has no preset {preset!r}. It has: {', '.join(self.presets)}.")
-        fields = {entry.name: entry for entry in self.fields}
+        fields = {entry.name: entry for entry in describe(self.parameters)}
         for name in values.keys() - fields.keys():
             choices = f"It takes: {', '.join(fields)}." if fields else "It takes none."
             raise SrviewerError(f"{self.name} has no parameter {name!r}. {choices}")

@@ -14,7 +14,8 @@ import numpy as np
 
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Array
-from srviewer.imaging.kernels import Kernel
+from srviewer.imaging.atomic import atomic_write
+from srviewer.imaging.degradation import Degradation
 from srviewer.locations import RESOURCES
 
 FORMAT_VERSION = 1
@@ -40,8 +41,6 @@ class Model:
     """A message for each file that training could not use. It is not saved."""
 
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
-        from srviewer.imaging.atomic import atomic_write
-
         header = {"format": _FORMAT_NAME, "version": FORMAT_VERSION}
         header |= {key: getattr(self, key) for key in ("method", "scale", "degradation", "settings")}
         members: dict[str, Any] = {
@@ -52,16 +51,14 @@ class Model:
             np.savez_compressed(file, **members)
 
     @property
-    def kernel(self) -> Kernel:
-        """The kernel that shrank the training images."""
-        from srviewer.imaging.degradation import Degradation
-
+    def training_degradation(self) -> Degradation:
         try:
-            return Degradation(**self.degradation).shrink_kernel
+            return Degradation(**self.degradation)
         except (TypeError, SrviewerError):
-            raise SrviewerError(
-                f"{self.name} is damaged: its degradation is unknown. Train it again."
-            ) from None
+            raise self.damaged("its degradation is unknown") from None
+
+    def damaged(self, cause: str) -> SrviewerError:
+        return SrviewerError(f"{self.name} is damaged: {cause}. Train it again.")
 
     def require(self, method: str, scale: int) -> None:
         """Refuse a model that was trained for something else."""
@@ -84,9 +81,7 @@ class Model:
             or any(wanted not in (None, found) for wanted, found in zip(shape, array.shape, strict=True))
             or (array.dtype.kind == "f" and not np.isfinite(array).all())
         ):
-            raise SrviewerError(
-                f"{self.name} is damaged: its {name} array is missing or wrong. Train it again."
-            )
+            raise self.damaged(f"its {name} array is missing or wrong")
         return np.ascontiguousarray(array)
 
 

@@ -34,6 +34,8 @@ class Parameter:
     logarithmic: bool = False
     advanced: bool = False
     """Folded away in the panel."""
+    training_only: bool = False
+    """It has no effect on enlarging, so only the training dialog shows it."""
 
     @property
     def kind(self) -> Literal["file", "choice", "switch", "integer", "number"]:

@@ -19,14 +19,12 @@ from srviewer.imaging.planes import Levels, from_planes, to_planes
 from srviewer.imaging.preparation import data_levels, fill_unusable
 from srviewer.imaging.tiling import spread
 from srviewer.methods.engine import check_scale
-from srviewer.methods.interface import TrainingSet
+from srviewer.methods.interface import SMALLEST_TRAINING_SIDE, TrainingSet
 from srviewer.methods.model import Model
 from srviewer.methods.parameters import values_of
 from srviewer.methods.registry import METHODS, get_method
 
 Source = Image | str | os.PathLike[str]
-SMALLEST_SIDE = 12
-"""In pixels of the shrunken image."""
 _PIXELS_FROM_EACH = 1024**2
 _PIXELS_IN_ALL = 100 * 1024**2
 
@@ -95,10 +93,10 @@ def _store_crops(
         progress(index / len(sources))
         try:
             image = read_image(source).pixels if isinstance(source, Path) else as_image(source)
-            if min(image.shape[:2]) < SMALLEST_SIDE * scale:
+            if min(image.shape[:2]) < SMALLEST_TRAINING_SIDE * scale:
                 name = source.name if isinstance(source, Path) else f"Image {index + 1}"
                 raise SrviewerError(
-                    f"{name} is too small: ×{scale} needs {SMALLEST_SIDE * scale} pixels a side."
+                    f"{name} is too small: ×{scale} needs {SMALLEST_TRAINING_SIDE * scale} pixels a side."
                 )
         except SrviewerError as error:
             skipped.append(str(error))

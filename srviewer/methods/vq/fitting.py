@@ -25,7 +25,7 @@ _TRAINED_SETTINGS = ("normalise", "augment", "classes", "predictor", "rate")
 
 def fit(problem: Problem, parameters: ExampleParameters, progress: Progress) -> Enlarger:
     model = _chosen_model(parameters, problem.scale)
-    kernel = model.kernel if model else problem.kernel
+    kernel = model.training_degradation.shrink_kernel if model else problem.kernel
     own = None
     if parameters.training.startswith("self"):
         own = self_pairs(problem, kernel, parameters.augment, share(progress, 0, 0.2))
