@@ -33,10 +33,13 @@ def methods(
             _print_wrapped(f"preset={entry['presets'][0]}: one of {', '.join(entry['presets'])}.", 4)
         for field in entry["parameters"]:
             default = str(field["default"]).lower()
-            _print_wrapped(f"{field['name']}={default}: {field['allowed']}. {field['help']}", 4)
+            use = " (for train)" if field["only_for_training"] else ""
+            _print_wrapped(f"{field['name']}={default}{use}: {field['allowed']}. {field['help']}", 4)
 
 
 def _describe(method: "Method", is_default: bool) -> dict[str, Any]:
+    from srviewer.methods.parameters import describe
+
     return {
         "name": method.name,
         "summary": method.summary,
@@ -44,8 +47,14 @@ def _describe(method: "Method", is_default: bool) -> dict[str, Any]:
         "trainable": method.train is not None,
         "presets": [name.lower().replace(" ", "-") for name in method.presets],
         "parameters": [
-            {"name": field.name, "default": field.default, "allowed": field.allowed, "help": field.help}
-            for field in method.fields
+            {
+                "name": field.name,
+                "default": field.default,
+                "allowed": field.allowed,
+                "help": field.help,
+                "only_for_training": field not in method.fields,
+            }
+            for field in describe(method.parameters)
         ],
     }
 

@@ -82,7 +82,7 @@ def test_a_tiff_with_white_at_zero_is_not_a_negative(tmp_path, dtype):
     assert (read_image(tmp_path / "a.tif").pixels == np.iinfo(dtype).max - 5).all()
 
 
-@pytest.mark.parametrize(("kind", "colour"), [("assocalpha", 100), ("unassalpha", 20)])
+@pytest.mark.parametrize(("kind", "colour"), [("assocalpha", 100), ("unassalpha", 20), ("unspecified", 20)])
 def test_tiff_alpha_comes_out_straight(tmp_path, kind, colour):
     pixels = np.full((4, 5, 4), (20, 20, 20, 51), np.uint8)
     tifffile.imwrite(tmp_path / "a.tif", pixels, photometric="rgb", extrasamples=[kind])
@@ -110,7 +110,7 @@ def test_fluorescence_channels_are_not_taken_for_alpha(tmp_path):
         read_image(tmp_path / "a.tif")
 
 
-@pytest.mark.parametrize("suffix", ["tif", "png", "webp", "gif"])
+@pytest.mark.parametrize("suffix", ["tif", "png", "webp", "gif", "mpo"])
 def test_further_pages_are_mentioned(tmp_path, photo, suffix):
     first, *rest = (Image.fromarray(np.roll(photo, 9 * shift, 0)) for shift in range(3))
     first.save(path := tmp_path / f"a.{suffix}", save_all=True, append_images=rest, lossless=True)
@@ -154,6 +154,29 @@ def test_the_name_does_not_matter(tmp_path, photo, name):
 def test_a_name_that_is_not_unicode(tmp_path, photo):
     write_image(path := tmp_path / os.fsdecode(b"caf\xe9.png"), photo)
     np.testing.assert_array_equal(read_image(path).pixels, photo)
+
+
+def test_stray_bytes_in_a_jpeg_do_no_harm_and_hide_no_cut(tmp_path, photo):
+    Image.fromarray(photo).save(path := tmp_path / "a.jpg")
+    clean = read_image(path).pixels
+    path.write_bytes(path.read_bytes().replace(b"\xff\xdb", b"\0\0\0\xff\xdb", 1))
+    np.testing.assert_array_equal(read_image(path).pixels, clean)
+    path.write_bytes(path.read_bytes()[:-300])
+    with pytest.raises(SrviewerError, match="cut short"):
+        read_image(path)
+
+
+def test_padding_in_a_bmp_is_not_transparency(tmp_path, photo):
+    Image.fromarray(np.dstack([photo, np.zeros_like(photo[..., 0])])).save(tmp_path / "a.bmp")
+    np.testing.assert_array_equal(read_image(tmp_path / "a.bmp").pixels, photo)
+
+
+@pytest.mark.parametrize(
+    "layout", [{"imagej": True, "truncate": True}, {"volumetric": True, "tile": (16, 16, 16)}]
+)
+def test_a_stack_in_one_page_is_mentioned(tmp_path, layout):
+    tifffile.imwrite(tmp_path / "a.tif", np.ones((5, 32, 32), np.uint16), **layout)
+    assert "5 pages" in read_image(tmp_path / "a.tif").notes[0]
 
 
 def test_latin_1_text(tmp_path, photo):

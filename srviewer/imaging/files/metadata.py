@@ -12,6 +12,7 @@ import numpy as np
 _KEPT_TAGS = (
     *("Artist", "Copyright", "DateTime", "DocumentName", "ImageDescription", "Keywords", "Make", "Model"),
     *("ExposureTime", "FNumber", "Exif:FocalLength", "Exif:LensModel", "Exif:ISOSpeedRatings"),
+    *("Exif:PhotographicSensitivity", "Creation Time"),
     *("Exif:DateTimeOriginal", "Exif:DateTimeDigitized", "Exif:OffsetTimeOriginal"),
     *("Exif:SubsecTimeOriginal", "IPTC:CopyrightNotice", "IPTC:Creator", "IPTC:DateCreated"),
 )
@@ -40,7 +41,7 @@ class Metadata:
         return dataclasses.replace(self, resolution=resolution)
 
     @classmethod
-    def from_spec(cls, spec: Any, *, turned: bool) -> "Metadata":
+    def from_spec(cls, spec: Any, plugin: str, *, turned: bool) -> "Metadata":
         profile = spec.getattribute("ICCProfile")
         unit = spec.getattribute("ResolutionUnit")
         across, down = (_number(spec, name) for name in ("XResolution", "YResolution"))
@@ -56,9 +57,9 @@ class Metadata:
         return cls(
             None if profile is None else np.asarray(profile, np.uint8).tobytes(),
             resolution,
-            unit in _UNITS_IN_AN_INCH or unit is None,
+            unit in _UNITS_IN_AN_INCH or unit is None or plugin == "jpeg",  # JFIF's "none" hides Exif's inch
             {name: value for name, value in tags.items() if value},
-            _number(spec, "oiio:Gamma") or (1.0 if linear else None),
+            (_number(spec, "oiio:Gamma") or (1.0 if linear else None)) if plugin == "png" else None,
         )
 
     def add_to_spec(self, spec: Any, plugin: str) -> None:

@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from srviewer.errors import SrviewerError
-from srviewer.imaging.arrays import Array, Image, type_white
+from srviewer.imaging.arrays import Array, Image
+from srviewer.imaging.files import jpeg
 from srviewer.imaging.files.formats import PathLike
 from srviewer.imaging.files.metadata import Metadata
-from srviewer.imaging.limits import MAX_INPUT_PIXELS, require_readable, strips
+from srviewer.imaging.limits import MAX_INPUT_PIXELS, require_readable
 from srviewer.imaging.profiles import profile_space, separations_to_srgb
 
 _HEIF_BRANDS = {b"heic": "HEIC", b"heix": "HEIC", b"mif1": "HEIF", b"avif": "AVIF", b"avis": "AVIF"}
-_WHITE_IS_ZERO = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,22 +55,27 @@ def read_image(path: PathLike) -> Picture:
     with _opened(path) as file:
         spec = type(file.spec())(file.spec())  # a copy, which outlives the file
         pixels = file.read_image(0, 0, 0, spec.nchannels, spec.format)
-        if pixels is None or file.has_error:  # a cut JPEG only sets the flag
+        plugin, complaint = file.format_name(), file.geterror()  # a cut JPEG has pixels, and only complains
+        if pixels is None or (
+            complaint and not (plugin == "jpeg" and jpeg.is_whole_despite(complaint, path))
+        ):
             raise SrviewerError(f"Cannot open {path}: it is cut short or damaged.")
-        plugin = file.format_name()
-        pages = _page_count(file, path) * spec.depth
-    notes = [f"{path.name} has {pages} pages or frames. Only the first is used."] if pages > 1 else []
+        pages = _page_count(file, path)
     pixels = pixels[0] if pixels.ndim == 4 else pixels
-    metadata = Metadata.from_spec(spec, turned=_orientation(spec) > 4)
-    if plugin != "png":
-        metadata = dataclasses.replace(metadata, gamma=None)
+    if plugin == "tiff":
+        from srviewer.imaging.files import tiff
+
+        pixels, planes = tiff.interpret(pixels, path)
+        pages = max(pages, planes)
+    elif spec.nchannels > 4:
+        raise SrviewerError(f"Cannot open {path}: it has {spec.nchannels} channels, and four is the most.")
+    elif plugin == "bmp" and spec.nchannels == 4 and not pixels[..., 3].any():
+        pixels = pixels[..., :3]  # the fourth byte is only padding
+    notes = [f"{path.name} has {pages} pages or frames. Only the first is used."] if pages > 1 else []
+    metadata = Metadata.from_spec(spec, plugin, turned=_orientation(spec) > 4)
     if pixels.dtype.kind == "i" or (pixels.dtype.kind == "u" and pixels.itemsize > 2):
         metadata = dataclasses.replace(metadata, integer_type=pixels.dtype.name)
         pixels = pixels.astype(np.promote_types(pixels.dtype, np.float32))
-    if plugin == "tiff":
-        pixels = _interpret_tiff(pixels, spec, path)
-    elif spec.nchannels > 4:
-        raise SrviewerError(f"Cannot open {path}: it has {spec.nchannels} channels, and four is the most.")
     pixels = _upright(pixels, _orientation(spec))
     if spec.getattribute(f"{plugin}:ColorSpace") in ("CMYK", "YCbCrK"):
         if profile_space(metadata.icc_profile) == "CMYK" and pixels.dtype == np.uint8:
@@ -114,7 +119,7 @@ def _opened(path: Path) -> Iterator[Any]:
     oiio.attribute("limits:imagesize_MB", 0)  # our own limit says what would fit
     with _readable_name(path) as name:
         file = oiio.ImageInput.open(name, options)
-        if file is None:
+        if file is None or file.format_name() == "null":
             if any(sign in oiio.geterror() for sign in ("header claims", "limits:")):
                 raise SrviewerError(
                     f"Cannot open {path}: it is damaged, or too large. "
@@ -151,40 +156,9 @@ def _page_count(file: Any, path: Path) -> int:
         with path.open("rb") as stream:
             before_pixels = stream.read(2**20).partition(b"IDAT")[0]
         return int.from_bytes(before_pixels.partition(b"\0\0\0\x08acTL")[2][:4]) or 1
+    if file.format_name() == "jpeg":
+        return jpeg.picture_count(path)
     pages = 1
     while file.seek_subimage(pages, 0):
         pages += 1
     return pages
-
-
-def _interpret_tiff(pixels: Array, spec: Any, path: Path) -> Array:
-    """Apply what a TIFF's tags say about its samples, where OpenImageIO leaves that to us."""
-    channels, white = pixels.shape[2], type_white(pixels.dtype)
-    photometric = spec.get_int_attribute("tiff:PhotometricInterpretation", 1)
-    if channels > 4 or (channels in (2, 4) and spec.alpha_channel != channels - 1 and photometric < 2):
-        raise SrviewerError(
-            f"Cannot open {path}: its {channels} channels are not grey or RGB with alpha. "
-            "Save each channel as a file of its own."
-        )
-    if spec.format == "double" and (spec.tile_width or spec.height == 1):
-        pixels = _read_doubles(path).reshape(pixels.shape)
-    if photometric == _WHITE_IS_ZERO and pixels.dtype == np.uint16:
-        pixels[..., 0] = ~pixels[..., 0]
-    if spec.alpha_channel == channels - 1 and not spec.get_int_attribute("tiff:UnassociatedAlpha"):
-        for strip in strips(pixels.shape):
-            colours, alpha = pixels[strip][..., :-1], pixels[strip][..., -1:] / white
-            straight = colours / np.where(alpha > 0, alpha, 1)
-            colours[...] = straight if pixels.dtype.kind == "f" else straight.round().clip(0, white)
-    return pixels
-
-
-def _read_doubles(path: Path) -> Array:
-    """OpenImageIO garbles 64-bit samples that lie in tiles or in a single row, and reports nothing."""
-    import tifffile
-
-    try:
-        with tifffile.TiffFile(path) as file:
-            page = file.pages.first
-            return np.moveaxis(page.asarray(squeeze=False)[:, 0], 0, -1)
-    except (ImportError, ValueError) as error:
-        raise SrviewerError(f"Cannot open {path}: {error}. Save it with 32-bit floats.") from error

@@ -1,0 +1,39 @@
+"""What OpenImageIO does not tell about a JPEG."""
+
+import re
+import warnings
+from pathlib import Path
+
+_HARMLESS = re.compile(
+    r"extraneous bytes before marker 0x(?!d[0-7])|unknown JFIF revision|Invalid SOS parameters"
+)
+
+
+def is_whole_despite(complaint: str, path: Path) -> bool:
+    """Some cameras write stray bytes that harm no pixel. That fault hides a later cut, so look for one."""
+    from PIL.JpegImagePlugin import JpegImageFile
+
+    if not all(_HARMLESS.search(line) for line in complaint.splitlines()):
+        return False
+    try:
+        with warnings.catch_warnings(action="ignore"), JpegImageFile(path) as image:
+            image.draft(None, (1, 1))
+            image.load()
+    except (OSError, SyntaxError):
+        return False
+    return True
+
+
+def picture_count(path: Path) -> int:
+    """One file can hold a stereo pair, or a photograph and its depth map. Previews do not count."""
+    with path.open("rb") as stream:
+        if b"MPF\0" not in stream.read(2**18):
+            return 1
+    from PIL.JpegImagePlugin import jpeg_factory
+
+    try:
+        with warnings.catch_warnings(action="ignore"), jpeg_factory(path) as image:
+            entries = getattr(image, "mpinfo", {}).get(0xB002, [])
+    except (OSError, SyntaxError):
+        return 1
+    return 1 + sum("Thumbnail" not in entry["Attribute"]["MPType"] for entry in entries[1:])
