@@ -1,5 +1,6 @@
 """The work behind one pane: fit, enlarge what is in view, enlarge the rest, and score."""
 
+import dataclasses
 import threading
 import time
 from collections.abc import Callable
@@ -74,7 +75,9 @@ class Job:
         self.protocol = protocol
         self.draft: Draft | None = None
         self.done = 0.0
-        self._pane, self._source, self._turns, self._in_view = pane, source, turns, in_view
+        # A job is in no cycle of references, so that its pixels are freed at once and not by the collector.
+        self._pane = dataclasses.replace(pane, job=None, stale=None)
+        self._source, self._turns, self._in_view = source, turns, in_view
         self._result = pane.result
         self._check_cancel: Progress = no_progress
         self._thread: threading.Thread | None = None
@@ -100,6 +103,7 @@ class Job:
             return self._score(self._result.pixels)
         finally:
             self._turns.leave(self)
+            self._check_cancel = no_progress
 
     def _report(self, done: float) -> None:
         self.done = done

@@ -58,11 +58,6 @@ class Pyramid:
             pyramid.update(block)
         return pyramid
 
-    @property
-    def nbytes(self) -> int:
-        """Its size, with the pixels that it was made from."""
-        return self._pixels.nbytes + sum(layer.nbytes for layer in self.layers[self._shares_pixels :])
-
     def update(self, region: Region) -> None:
         """Take in a part of the pixels that has just been written. Any thread may call this."""
         if not self._shares_pixels:

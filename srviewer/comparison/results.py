@@ -22,8 +22,3 @@ class Result:
     @property
     def note(self) -> str:
         return self.fitted.enlarger.note if self.fitted else ""
-
-    @property
-    def nbytes(self) -> int:
-        # A fitted method keeps its input alive, even after the source has been forgotten.
-        return self.pyramid.nbytes + (self.fitted.problem.image.nbytes if self.fitted else 0)

@@ -106,11 +106,6 @@ class Source:
         """The rows and columns of the output."""
         return self.problem.shape[0] * self.scale, self.problem.shape[1] * self.scale
 
-    @property
-    def nbytes(self) -> int:
-        shrunk = self.truth_result.nbytes if self.truth_result else 0
-        return self.picture.pixels.nbytes + self.input_result.nbytes + shrunk
-
 
 def load_source(request: Request, earlier: Source | None, progress: Progress) -> Source:
     """``earlier`` saves reading the same file again."""

@@ -89,6 +89,11 @@ class Canvas(pg.GraphicsView):
             layer.place(self._corner, self.magnification, camera.zoom, QSizeF(self.size()), layer_age)
         self.viewport().update()
 
+    def let_go(self) -> None:
+        """A hidden pane is not refreshed, so it must not keep its old pictures alive."""
+        for layer in (self.picture, self.draft, *self._overlays):
+            layer.show_picture(None)
+
     def show_progress(self) -> None:
         """Refresh only if that would show something new, since drawing takes time from the work."""
         if self._progress(self.stage.shown_in_place_of(self.pane)) != self._progress_shown:

@@ -1,6 +1,7 @@
 """The list of keys, and the About box."""
 
 from importlib import metadata
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
@@ -56,8 +57,8 @@ class KeysDialog(_Sheet):
             grid.addWidget(label(title, muted=True), down, across, 1, 2)
             for keys, effect in entries:
                 down += 1
-                grid.addWidget(label(keys, heading=True), down, across)
-                grid.addWidget(label(effect), down, across + 1)
+                grid.addWidget(label(fill(keys, 18), heading=True), down, across)
+                grid.addWidget(label(fill(effect, 38)), down, across + 1)
             grid.setRowMinimumHeight(down + 1, window.fontMetrics().height())
             down += 2
         super().__init__(window, "Keys", grid)

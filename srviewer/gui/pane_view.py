@@ -49,6 +49,7 @@ class PaneView:
     def hide(self) -> None:
         self.caption.hide()
         self.canvas.hide()
+        self.canvas.let_go()
 
     def delete(self) -> None:
         self.hide()

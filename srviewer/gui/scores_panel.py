@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from srviewer.comparison.scores import score_table
 from srviewer.gui.table_view import TableView
@@ -20,10 +20,13 @@ class ScoresPanel(QWidget):
         super().__init__()
         self._comparison = window.comparison
         self.table = TableView("Scores", "Scores for the whole image. Click a heading to sort.")
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.conditions = label(muted=True, wrap=True)
         self.copy_buttons = self.table.copy_buttons(window.banner.tell)
         copying = row(label("Copy as", muted=True), *self.copy_buttons.values(), None)
-        side = holding(column(self.conditions, None, *(make() for make in window.score_extras), copying))
+        side = holding(
+            column(copying, *(make() for make in window.score_extras), self.conditions, None, spacing=4)
+        )
         layout = row(self.table, side, spacing=14, margins=(10, 2, 10, 6))
         layout.setStretchFactor(self.table, 1)
         self.setLayout(layout)

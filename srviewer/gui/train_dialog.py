@@ -21,6 +21,9 @@ from srviewer.methods.training import train
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow
 
+_QUICKER = {"effort": "fast"}
+"""Where the dialog departs from a method's defaults, which would take too long to train unasked."""
+
 
 class TrainDialog(WorkDialog):
     def __init__(self, window: "MainWindow") -> None:
@@ -95,11 +98,12 @@ class TrainDialog(WorkDialog):
         self.stop.setDefault(True)
 
     def _show_method(self) -> None:
-        method, self._values = self._method, {}
-        self.parameters = ParameterForm(
-            [field for field in method.fields if field.name not in method.not_trained]
-        )
-        self.parameters.show_values(values_of(method.parameters()))
+        method = self._method
+        self._values = {
+            field.name: _QUICKER[field.name] for field in method.training_fields if field.name in _QUICKER
+        }
+        self.parameters = ParameterForm(method.training_fields)
+        self.parameters.show_values(values_of(method.parameters()) | self._values)
         self.parameters.edited.connect(self._set_parameter)
         self._parameter_area.setWidget(holding(column(self.parameters, None, margins=(0, 0, 6, 0))))
         self._suggest_name()

@@ -127,7 +127,7 @@ class WorkDialog(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         """The buttons were made before the fields, but Tab should reach them last."""
         for widget in (self.report, self.stop, self.start):
-            self.setTabOrder(self.previousInFocusChain(), widget)
+            self.setTabOrder(self.previousInFocusChain() or self, widget)
         if self.focusWidget() is None:
             self.focusNextChild()
         super().showEvent(event)

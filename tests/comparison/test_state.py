@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import srviewer
+from srviewer.comparison.cache import array_bytes
 from srviewer.comparison.camera import Camera
 from srviewer.comparison.samples import SAMPLES
 from srviewer.comparison.setup import Layout, Mode
@@ -66,12 +67,18 @@ def test_going_back_finds_the_earlier_results(comparison):
 
 def test_the_cache_stays_within_its_bound(comparison):
     cache = comparison.scheduler.cache
-    cache.max_bytes = 3 * comparison.pane("vq").result.nbytes
+    cache.max_bytes = 3 * array_bytes(comparison.pane("bicubic").result)
     comparison.change(methods=("bicubic",))
     for seed in range(8):
         comparison.change(degradation=type(comparison.setup.degradation)(noise=3, seed=seed))
     assert len(cache) == 3
     assert cache.nbytes <= cache.max_bytes
+
+
+def test_what_a_fitted_method_holds_counts_against_the_bound(comparison):
+    result = comparison.pane("vq").result
+    examples = result.fitted.enlarger.examples
+    assert array_bytes(result) > examples.features.nbytes + examples.targets.nbytes > result.pixels.nbytes
 
 
 def test_a_pinned_pane_keeps_its_parameters(comparison):

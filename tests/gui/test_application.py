@@ -123,6 +123,7 @@ def test_the_list_of_keys_is_complete_and_no_key_has_two_meanings(empty_window):
     words = {label.text() for label in dialog.findChildren(QLabel)}
     assert {"F", "Ctrl+0", "W", "Ctrl+S", "F11", "Hold Shift", "1 to 9"} <= words
     assert dialog.height() < 680
+    assert dialog.width() < 1240
     keys = [key.toString() for action in empty_window.actions() for key in action.shortcuts()]
     assert len(keys) == len(set(keys))
 

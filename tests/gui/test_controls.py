@@ -2,8 +2,10 @@
 
 import csv
 import dataclasses
+import gc
 import io
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -108,6 +110,20 @@ def test_opening_another_image_in_mid_run_shows_only_that_image(gate, window, se
     gate.set()
     settle(window)
     assert {pane.result.pixels.shape for pane in window.comparison.panes[1:]} == {(40, 60, 3)}
+
+
+def test_results_that_are_not_wanted_are_freed_without_the_collector(window, settle, monkeypatch):
+    for name in ("enable", "collect"):
+        monkeypatch.setattr(gc, name, lambda *_: None)
+    window.comparison.scheduler.cache.max_items = 0
+    tick(window, "vq")
+    settle(window)
+    pixels = [weakref.ref(pane.result.pixels) for pane in window.comparison.panes if pane.method]
+    QTest.keyClick(window, Key.Key_1)
+    window.comparison.change(scale=3)
+    settle(window)
+    monkeypatch.undo()
+    assert [reference() is None for reference in pixels] == [True] * 3
 
 
 def test_closing_in_mid_run_leaves_no_worker(gate, window):

@@ -14,6 +14,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 import srviewer
+from srviewer.comparison.cache import Cache
+from srviewer.comparison.results import Result
 from srviewer.comparison.setup import Mode
 from srviewer.gui.editors import ChoiceEditor, NumberEditor, SwitchEditor
 from srviewer.imaging.files import read_image, write_image
@@ -159,6 +161,7 @@ def test_random_use(empty_window, files, drop, settle, caplog):
     drop(window, files[1])
     settle(window)
     megabytes, widgets = [], []
+    results_before = sum(type(item) is Result for item in gc.get_objects())
     for _ in range(max(ACTIONS // ROUND, 1)):
         for _ in range(ROUND):
             user.pick(actions)()
@@ -172,7 +175,10 @@ def test_random_use(empty_window, files, drop, settle, caplog):
             read_image(path)  # whatever was saved is whole
             if path != window.comparison.setup.image:
                 path.unlink()
+        scheduler = window.comparison.scheduler  # what is left without its cache must not grow
+        scheduler.cache = Cache(scheduler.cache.max_bytes, scheduler.cache.max_items)
         gc.collect()
+        assert sum(type(item) is Result for item in gc.get_objects()) < results_before + 60
         megabytes.append(psutil.Process().memory_info().rss / 2**20)
         widgets.append(len(QApplication.allWidgets()))
     print(f"After each {ROUND} actions: {np.round(megabytes)} MB, {widgets} widgets")
