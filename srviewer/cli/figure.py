@@ -16,12 +16,7 @@ if TYPE_CHECKING:
 def figure(
     image: Annotated[Path, Argument(help="The truth; or the input, with --truth; or a saved comparison.")],
     output: Annotated[Path, Option("-o", "--output", metavar="OUT", help="A .pdf, .png or .svg file.")],
-    names: Annotated[
-        list[str] | None,
-        Option(
-            "-m", "--method", metavar="METHOD", help="Repeat it for more. [default: bicubic and the default]"
-        ),
-    ] = None,
+    names: options.Methods = None,
     scale: Annotated[
         int | None, Option("-s", "--scale", metavar="2|3|4", help="[default: the model's, the pair's, or 2]")
     ] = None,

@@ -140,7 +140,12 @@ def _place_overview(page: Page, content: Content, margin: int, room: tuple[int, 
     page.pictures.append(Picture(place, _resized(pyramid, place.shape)))
     for box, colour in zip(content.boxes, BOX_COLOURS, strict=False):
         marked = Region(*(round(edge * ratio) for edge in box))
-        page.frames.append(Frame(marked.moved(place.top, place.left), colour, 2 * page.line_width))
+        marked = marked.moved(place.top, place.left)
+        # Edged with white, since the picture may be of the box's own colour.
+        page.frames += [
+            Frame(marked, "white", page.line_width * 3 // 2),
+            Frame(marked, colour, page.line_width),
+        ]
     return place
 
 

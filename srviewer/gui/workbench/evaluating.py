@@ -50,13 +50,13 @@ class EvaluationView(QWidget):
         self._redraw.timeout.connect(self._show)
         self.copy_means = self.means.copy_buttons(window.banner.tell)
         self.copy_images = self.images.copy_buttons(window.banner.tell)
-        left = column(self.means, row(label("Copy as", muted=True), *self.copy_means.values(), None))
+        left = column(self.means, row(label("Copy means as", muted=True), *self.copy_means.values(), None))
         right = column(
             self.images, row(self.measure, None, label("Copy as", muted=True), *self.copy_images.values())
         )
         tables = row(left, right, spacing=12)
-        tables.setStretch(0, 2)
-        tables.setStretch(1, 3)
+        tables.setStretch(0, 4)
+        tables.setStretch(1, 5)
         layout = column(row(self.choose, self.status, None), tables, margins=(10, 2, 10, 6))
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -140,8 +140,8 @@ class EvaluationView(QWidget):
         protocol = f"{len(groups)} images; {evaluation.describe()}" if evaluation else ""
         columns = [
             Column("Method"),
-            Column("Mean PSNR", 2, max),
-            Column("Mean SSIM", 4, max),
+            Column("PSNR (dB)", 2, max),
+            Column("SSIM", 4, max),
             Column("Time (s)", 3),
         ]
         cells = [(mean.contender.label, mean.score.psnr, mean.score.ssim, mean.seconds) for mean in means]

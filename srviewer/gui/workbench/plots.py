@@ -55,6 +55,8 @@ class PanePlot(DockView):
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
+        for edge in ("bottom", "left"):
+            self.plot.getAxis(edge).enableAutoSIPrefix(False)  # once it has a label, 0.25 would read 250
         self.plot.showGrid(False, True, 0.12)
         self.meaning, self._key = label(muted=True, wrap=True), label()
         self._key.setTextFormat(Qt.TextFormat.RichText)
@@ -65,20 +67,28 @@ class PanePlot(DockView):
         layout = row(side, self.plot, self._key, spacing=10, margins=(12, 2, 12, 2))
         layout.setStretchFactor(self.plot, 1)
         self.setLayout(layout)
-        events.theme_changed.connect(self._draw)
+        events.theme_changed.connect(self._style)
+        self._style()
 
     def show_curves(self, curves: Sequence[Curve], y_label: str = "") -> None:
-        self.curves, self._y_label = {curve.pane.id: curve for curve in curves}, y_label or self._y_label
-        self._draw()
+        self.curves = {curve.pane.id: curve for curve in curves}
+        if y_label not in ("", self._y_label):
+            self._y_label = y_label
+            self._style()
+        else:
+            self._draw()
 
-    def _draw(self) -> None:
+    def _style(self) -> None:
         theme = colours()
         self.plot.setBackground(theme.panel)
         for side, text in (("bottom", self._x_label), ("left", self._y_label)):
             axis = self.plot.getAxis(side)
-            axis.enableAutoSIPrefix(False)
             axis.setTextPen(theme.muted)
             axis.setLabel(text, color=theme.muted)
+        self._draw()
+
+    def _draw(self) -> None:
+        theme = colours()
         while len(self._items) < len(self.curves):
             self._items.append(pg.PlotCurveItem(antialias=True))
             self.plot.addItem(self._items[-1])
@@ -92,7 +102,13 @@ class PanePlot(DockView):
             dashed = number >= len(_CURVE_COLOURS)
             style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
             # Qt draws wide lines slowly, and with this many points they would only smear.
-            item.setData(x, y, pen=pg.mkPen(colour, width=1.6 if len(x) < 300 else 1, style=style))
+            item.setData(
+                x,
+                y,
+                pen=pg.mkPen(
+                    colour, width=1.5 * self.devicePixelRatioF() if len(x) < 300 else 1, style=style
+                ),
+            )
             name = self.fontMetrics().elidedText(pane.title, Qt.TextElideMode.ElideMiddle, 150)
             entries.append(f'<b style="color:{colour}">{"╍╍" if dashed else "━━"}</b> {html.escape(name)}')
         if entries:  # an empty key would make the plot jump while new curves are on their way

@@ -143,6 +143,7 @@ def test_the_spectrum_shows_what_was_restored(window, choose, settle):
     for pane in ("bilinear", "backprojection"):
         expected = 10 * np.log10(power_at_a_quarter(pane) / power_at_a_quarter("truth"))
         assert view.curves[pane].y[view.curves[pane].x == 0.25] == pytest.approx(expected, abs=0.01)
+    assert view.plot.getAxis("bottom").autoSIPrefixScale == 1  # or 0.25 would read 250
     QTest.keyClick(view.measure, Qt.Key.Key_Down)
     settle(window)
     assert view.curves["backprojection"].y[:20].mean() < view.curves["bilinear"].y[:20].mean() < 0
