@@ -12,12 +12,7 @@ from srviewer.errors import SrviewerError
 
 def evaluate(
     folder: Annotated[Path, Argument(help="Truths, or a folder that holds input and truth folders.")],
-    names: Annotated[
-        list[str] | None,
-        Option(
-            "-m", "--method", metavar="METHOD", help="Repeat it for more. [default: bicubic and the default]"
-        ),
-    ] = None,
+    names: options.Methods = None,
     scale: Annotated[
         int | None, Option("-s", "--scale", metavar="2|3|4", help="[default: the model's, the pairs', or 2]")
     ] = None,

@@ -17,6 +17,10 @@ Settings = Annotated[
         "--set", metavar="NAME=VALUE", help="A parameter, preset=NAME or model=FILE. See srviewer methods."
     ),
 ]
+Methods = Annotated[
+    list[str] | None,
+    Option("-m", "--method", metavar="METHOD", help="Repeat it for more. [default: bicubic and the default]"),
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Channel = Annotated[str, Option(metavar="y|rgb", help="Score luma, or all three colours.")]

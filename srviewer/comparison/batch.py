@@ -68,7 +68,7 @@ def enlarge_file(
     picture = read_image(item.source)
     notes = list(picture.notes)
     result = recipe.apply(picture.pixels, share(progress, _READ, _ENLARGED), notes)
-    metadata = picture.metadata.scaled(shape[1] / header.shape[1], shape[0] / header.shape[0])
+    metadata = picture.metadata.scaled(*(result.shape[axis] / picture.pixels.shape[axis] for axis in (1, 0)))
     del picture
     notes += write_image(
         item.output,

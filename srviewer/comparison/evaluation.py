@@ -52,7 +52,7 @@ class Row:
 
     @property
     def image(self) -> str:
-        return self.case.truth.name if self.case else "mean"
+        return self.case.name if self.case else "mean"
 
 
 @dataclass(frozen=True)
@@ -188,4 +188,10 @@ def _load(case: Case, conditions: Conditions, notes: list[str]) -> tuple[Image, 
     notes += [note for picture in pictures for note in picture.notes]
     truth, scale = pictures[0].pixels, conditions.scale
     small = pictures[1].pixels if case.input else conditions.degradation.apply(truth, scale)
-    return small, match_truth(truth, Size(scale).of(small.shape), scale)
+    try:
+        return small, match_truth(truth, Size(scale).of(small.shape), scale)
+    except SrviewerError:
+        raise SrviewerError(
+            f"{case.truth} is {truth.shape[1]}×{truth.shape[0]}, which is not {scale} times its "
+            f"{small.shape[1]}×{small.shape[0]} input."
+        ) from None

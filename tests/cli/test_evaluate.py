@@ -75,6 +75,14 @@ def test_pairs_bring_their_scale(command, truths, tmp_path, arguments):
     assert "b.tif has no input" in command("evaluate", *arguments, "-m", "bicubic").err
 
 
+def test_other_layouts(command, truths, tmp_path):
+    assert "truth/b.tif" in command("evaluate", "set", "-m", "bicubic").out
+    write_image(tmp_path / "face_HR.png", truths[0])
+    write_image(tmp_path / "face_LR.png", degrade(truths[0], 4))
+    assert f"{expected(truths, 4, 'bicubic')[0]:.2f}" in command("evaluate", ".", "-m", "bicubic").out
+    assert "not 2 times its 15×12 input" in command("evaluate", ".", "-m", "bicubic", "-s", 2).err
+
+
 def test_a_setting_goes_to_the_methods_that_have_it(command, truths):
     methods = ["-m", "bicubic", "-m", "vq", "-m", "vq-lookup"]
     settings = ["vq.classes=3", "classes=5", "preset=as-published", "training=self"]

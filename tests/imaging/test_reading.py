@@ -34,6 +34,7 @@ def test_every_kind_of_png_has_the_right_pixels(public_data):
 def test_camera_files_open_upright(public_data):
     for path in list_images(public_data / "exif-orientation"):
         with Image.open(path) as reference:
+            assert read_header(path).shape[1::-1] == ImageOps.exif_transpose(reference).size
             np.testing.assert_array_equal(
                 read_image(path).pixels, ImageOps.exif_transpose(reference), path.name
             )
@@ -199,6 +200,13 @@ def test_too_large_an_image_is_refused_from_its_header(tmp_path, monkeypatch, si
     monkeypatch.setattr(limits, "available_memory", lambda: 2**40)
     with pytest.raises(SrviewerError, match=r"limit is 250 megapixels: about 15811.* would fit"):
         read_image(claiming_size(tmp_path / "a.png", side, side))
+
+
+def test_so_is_a_progressive_jpeg(tmp_path):
+    Image.new("RGB", (8, 8)).save(path := tmp_path / "a.jpg", progressive=True)
+    path.write_bytes(path.read_bytes().replace(b"\x08\0\x08\0\x08\x03", b"\x08" + b"\xc3\x50" * 2 + b"\x03"))
+    with pytest.raises(SrviewerError, match=r"50000×50000.*would fit"):
+        read_image(path)
 
 
 def test_so_is_one_past_the_free_memory(tmp_path, monkeypatch):

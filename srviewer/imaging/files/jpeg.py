@@ -9,6 +9,19 @@ _HARMLESS = re.compile(
 )
 
 
+def upright_shape(path: Path) -> tuple[int, int, int] | None:
+    """None unless the file is a JPEG. OpenImageIO decodes most of a progressive one merely to open it."""
+    from PIL.JpegImagePlugin import JpegImageFile
+
+    try:
+        with warnings.catch_warnings(action="ignore"), JpegImageFile(path) as image:
+            turned = image.getexif().get(0x0112) in (5, 6, 7, 8)
+            height, width = image.size if turned else image.size[::-1]
+            return height, width, 1 if image.mode == "L" else 3
+    except (OSError, SyntaxError, ValueError):
+        return None
+
+
 def is_whole_despite(complaint: str, path: Path) -> bool:
     """Some cameras write stray bytes that harm no pixel. That fault hides a later cut, so look for one."""
     from PIL.JpegImagePlugin import JpegImageFile

@@ -45,6 +45,10 @@ class Header:
 
 
 def read_header(path: PathLike) -> Header:
+    """Refuses what ``read_image`` would refuse before decoding."""
+    with _readable_name(Path(path)):
+        if header := _jpeg_header(Path(path)):
+            return header
     with _opened(Path(path)) as file:
         return Header.from_spec(file.spec())
 
@@ -118,6 +122,7 @@ def _opened(path: Path) -> Iterator[Any]:
     options.attribute("oiio:UnassociatedAlpha", 1)
     oiio.attribute("limits:imagesize_MB", 0)  # our own limit says what would fit
     with _readable_name(path) as name:
+        _jpeg_header(path)
         file = oiio.ImageInput.open(name, options)
         if file is None or file.format_name() == "null":
             if any(sign in oiio.geterror() for sign in ("header claims", "limits:")):
@@ -136,6 +141,13 @@ def _opened(path: Path) -> Iterator[Any]:
         finally:
             file.geterror()  # or OpenImageIO prints it
             file.close()
+
+
+def _jpeg_header(path: Path) -> Header | None:
+    if (shape := jpeg.upright_shape(path)) is None:
+        return None
+    require_readable(str(path), shape, 1)
+    return Header(shape, 1)
 
 
 def _orientation(spec: Any) -> int:
