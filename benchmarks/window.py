@@ -189,6 +189,9 @@ def measure_help() -> None:
 
 
 def measure(part: str) -> None:
+    from srviewer.gui.loading import load_libraries
+
+    load_libraries()
     if part.endswith("launch"):
         measure_launch(first=part == "first-launch")
         return

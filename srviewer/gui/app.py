@@ -50,6 +50,7 @@ def start_application(may_be_unseen: bool = False) -> QApplication:
 
 def launch(window: MainWindow, first: Path) -> Preparation:
     gc.freeze()  # the libraries' objects stay for good, and looking through them would stall the window
+    gc.enable()
     preparation = Preparation(window)
     window.show()
     QTimer.singleShot(0, window, lambda: window.files.open([first]))

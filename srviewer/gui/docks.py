@@ -19,6 +19,9 @@ class _Holder(QScrollArea):
     def sizeHint(self) -> QSize:
         return self._preferred
 
+    def minimumSizeHint(self) -> QSize:
+        return QSize(120, 32)
+
 
 class Dock(QDockWidget):
     def __init__(

@@ -33,22 +33,24 @@ class PathField(QWidget):
         self.browse = describe(button("Browse…", tip, self._choose), f"Browse for {name.lower()}", tip)
         self.chosen: Path | None = None
         """The last answer to ``ask``."""
-        self._suggested = ""
+        self._suggested: tuple[str, Path | None] = ("", None)
         self.setLayout(row(self.edit, self.browse))
         self.setFocusProxy(self.edit)
 
     @property
     def path(self) -> Path:
         text = self.edit.text()
+        if text == self._suggested[0] and self._suggested[1]:
+            return self._suggested[1].absolute()  # Qt's text loses the bytes of a name that is not Unicode
         if not text.strip():
             raise SrviewerError(f"Fill in “{self.edit.accessibleName()}” first.")
         return (Path.home() / text[2:] if text.startswith("~/") else Path(text)).absolute()
 
     def suggest(self, path: Path) -> None:
         """Unless the user has put something else there."""
-        if self.edit.text() == self._suggested:
-            self._suggested = str(path)
-            self.edit.setText(self._suggested)
+        if self.edit.text() == self._suggested[0]:
+            self.edit.setText(str(path))
+            self._suggested = self.edit.text(), path
 
     def _choose(self) -> None:
         if path := self._ask():
