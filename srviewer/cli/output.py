@@ -73,12 +73,12 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
 @contextmanager
 def quiet_decoders() -> Iterator[None]:
     """libpng prints complaints ahead of our clearer ones, so silence all but Python's standard error."""
-    stream: Any = sys.stderr
-    if stream is not sys.__stderr__:
+    encoding = sys.stderr.encoding
+    if sys.stderr is not sys.__stderr__:
         yield
         return
     with (
-        os.fdopen(os.dup(2), "w", 1, stream.encoding, stream.errors) as real,
+        os.fdopen(os.dup(2), "w", 1, encoding, "backslashreplace") as real,
         Path(os.devnull).open("w") as void,
     ):
         os.dup2(void.fileno(), 2)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from srviewer.cli.options import Overwrite, Settings, Sigma, degradation_from, parse_settings
-from srviewer.cli.output import note, progress_bar, say
+from srviewer.cli.output import note, progress_bar, quiet_decoders, say
 from srviewer.errors import SrviewerError
 
 if TYPE_CHECKING:
@@ -51,8 +51,13 @@ def upscale(
     overwrite: Overwrite = False,
 ) -> None:
     """Enlarge images, keeping their depth, colours and metadata."""
+    from srviewer.imaging.files import format_for, read_header
+
+    if to_file := _names_a_file(output, sources):
+        with quiet_decoders():
+            read_header(sources[0])  # a refusal need not wait for the methods to load
+
     from srviewer.comparison.batch import Item, enlarge_file, plan_batch, run_batch
-    from srviewer.imaging.files import format_for
     from srviewer.imaging.files.formats import check_quality
     from srviewer.imaging.resizing import Size
     from srviewer.methods.upscaling import Recipe
@@ -68,7 +73,7 @@ def upscale(
     wanted_format = None if suffix is None else format_for(f"*{suffix}")
     check_quality(quality)
 
-    if _names_a_file(output, sources):
+    if to_file:
         if wanted_format not in (None, format_for(output)):
             raise SrviewerError(f"--format {ending} does not agree with the name {output}.")
         with progress_bar("Enlarging") as progress:

@@ -14,6 +14,7 @@ _NARROW = 1 / 8
 """Data that spans less of its range than this is stretched."""
 _LARGEST = 1e30
 """Values beyond this mark missing data, and would overflow in any filter."""
+_FEWER_BITS = 2**14
 _REACH = 48
 """Further than any method looks."""
 
@@ -24,10 +25,13 @@ def data_levels(image: Image) -> Levels:
     if image.dtype == np.uint8:
         return whole
     low, high = _extremes(image)
+    if image.dtype == np.uint16 and high == whole.white and np.percentile(_sample(image), 99) < _FEWER_BITS:
+        unsaturated = _extremes(image, below=high)  # a few stuck pixels must not hide all the others
+        low, high = unsaturated if 0 < unsaturated[1] < _FEWER_BITS else (low, high)
     if low >= high:  # nothing to see, but the value should still be near the planes' range
         return Levels(min(low, 0), max(high, whole.white)) if math.isfinite(low) else whole
     if image.dtype.kind == "u":
-        if high < 2**14 and high - low >= _NARROW * high:  # a sensor with fewer bits
+        if high < _FEWER_BITS and high - low >= _NARROW * high:  # a sensor with fewer bits
             return Levels(0.0, float(2 ** int(high).bit_length() - 1))
         return Levels(low, high) if high - low < _NARROW / 2 * whole.white else whole
     if high - low >= _NARROW and ((low >= -0.5 and high <= 1.5) or _has_only_highlights_outside(image)):
@@ -35,7 +39,7 @@ def data_levels(image: Image) -> Levels:
     return Levels(0.0 if low > 0 and high - low >= high / 2 else low, high)
 
 
-def _extremes(image: Image) -> tuple[float, float]:
+def _extremes(image: Image, below: float | None = None) -> tuple[float, float]:
     low, high = math.inf, -math.inf
     pixels = np.atleast_3d(image)
     for strip in strips(pixels.shape):
@@ -44,6 +48,8 @@ def _extremes(image: Image) -> tuple[float, float]:
             values = values[pixels[strip][..., -1] > 0]
         if image.dtype.kind == "f" and not _all_usable(values):
             values = values[_usable(values)]
+        if below is not None:
+            values = values[values < below]
         if values.size:
             low, high = min(low, float(values.min())), max(high, float(values.max()))
     return low, high
@@ -51,13 +57,17 @@ def _extremes(image: Image) -> tuple[float, float]:
 
 def _has_only_highlights_outside(image: Image) -> bool:
     """Whether this is a picture with white at 1 and a few values beyond, such as the sun."""
-    step = math.isqrt(image.shape[0] * image.shape[1] // 2**16) + 1
-    sample = np.atleast_3d(image)[::step, ::step, : colour_count(image)]
-    sample = sample[_usable(sample)].astype(np.float64)
+    sample = _sample(image)
     if not sample.size:
         return False
     low, high = np.percentile(sample, [2, 98])
     return bool(low >= -0.5 and high <= 1.5 and high - low >= _NARROW and np.abs(sample).max() < 1e4)
+
+
+def _sample(image: Image) -> Array:
+    step = math.isqrt(image.shape[0] * image.shape[1] // 2**16) + 1
+    values = np.atleast_3d(image)[::step, ::step, : colour_count(image)]
+    return values[_usable(values)].astype(np.float64)
 
 
 def _usable(values: Array) -> Array:

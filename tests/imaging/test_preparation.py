@@ -22,6 +22,14 @@ def test_a_highlight_or_a_missing_value_does_not_darken_a_picture(photo, odd):
     assert data_levels(image) == (0, 1)
 
 
+def test_a_stuck_pixel_does_not_hide_twelve_bits_but_stars_keep_a_night_dark(photo):
+    image = photo * np.uint16(16)
+    image[4, 5] = 65535
+    assert data_levels(image) == (0, 4095)
+    image[4, 6] = 40000
+    assert data_levels(image) == (0, 65535)
+
+
 def test_an_ordinary_image_is_not_copied(photo):
     for image in (photo, photo / 255, np.dstack([photo, np.ones_like(photo[..., 0])])):
         assert fill_unusable(image) is image

@@ -45,7 +45,11 @@ def picture_count(path: Path) -> int:
     from PIL.JpegImagePlugin import jpeg_factory
 
     try:
-        with warnings.catch_warnings(action="ignore"), jpeg_factory(path) as image:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            path.open("rb") as stream,
+            jpeg_factory(stream) as image,
+        ):
             entries = getattr(image, "mpinfo", {}).get(0xB002, [])
     except (OSError, SyntaxError):
         return 1
