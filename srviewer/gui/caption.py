@@ -47,15 +47,18 @@ class Caption(QFrame):
         second.setStretchFactor(self.time, 1)
         self.setLayout(column(first, second, spacing=1, margins=(8, 3, 8, 1)))
 
-    def describe(self, pane: Pane, comparison: Comparison, picture_label: str) -> None:
-        result, number = pane.result, comparison.panes.index(pane) + 1
+    def describe(
+        self, pane: Pane, comparison: Comparison, picture_label: str, score_text: str | None
+    ) -> None:
+        result, number = pane.result if score_text is None else None, comparison.panes.index(pane) + 1
         self.number.setText(str(number))
         self.number.setToolTip(f"Press {number} to see this pane alone." if number < 10 else "")
         self.title.setText(pane.title)
         self.note.setText(picture_label or _note(pane))
-        self.best.setVisible(pane is best_pane(comparison.panes))
+        self.best.setVisible(score_text is None and pane is best_pane(comparison.panes))
         self.closer.setVisible(pane.removable)
         wordings = _wordings(pane.score, comparison.baseline) if pane.score else [_status(pane, comparison)]
+        wordings = wordings if score_text is None else [score_text]
         self.score.ensurePolished()
         room = self.width() - 20 - (70 if self.property("large") else 0)
         fitting = (text for text in wordings if self.score.fontMetrics().horizontalAdvance(text) <= room)
@@ -64,7 +67,7 @@ class Caption(QFrame):
         spare = self.width() - 24 - self.score.sizeHint().width()
         self.time.setVisible(self.time.sizeHint().width() <= spare)
         lines = [pane.title, self.note.text(), wordings[0], self.time.text()]
-        if pane.score:
+        if pane.score and score_text is None:
             lines += ["PSNR, its gain over bilinear, and SSIM.", conditions(comparison.setup)]
         self.setToolTip(plain_tip("\n".join(filter(None, lines))))
 

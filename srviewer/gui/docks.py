@@ -37,7 +37,8 @@ class Dock(QDockWidget):
         closer = icon_button(
             "close", f"Close {title}", "Close this panel. The menus bring it back.", self.close
         )
-        self.setTitleBarWidget(holding(row(label(title, heading=True), None, closer, margins=(12, 5, 6, 1))))
+        self.title_bar = holding(row(label(title, heading=True), None, closer, margins=(12, 5, 6, 1)))
+        self.setTitleBarWidget(self.title_bar)
         self.visibilityChanged.connect(self._note_visibility)
 
     def present(self) -> None:

@@ -40,9 +40,9 @@ class PaneView:
         self.caption.show()
         self.canvas.show()
 
-    def describe(self, pane: Pane, picture_label: str) -> None:
+    def describe(self, pane: Pane, picture_label: str, score_text: str | None) -> None:
         """``pane`` is the one whose picture is on show, which may be the truth in its place."""
-        self.caption.describe(pane, self._comparison, picture_label)
+        self.caption.describe(pane, self._comparison, picture_label, score_text)
         self.notice.describe(pane, self._uncovered)
         self.canvas.setAccessibleName(pane.title)
 

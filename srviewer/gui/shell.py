@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget, QToolBar, QWidget
 
 from srviewer.gui.docks import Dock
-from srviewer.gui.widgets import menu_text, plain_tip
+from srviewer.gui.widgets import menu_text, plain_tip, set_style_flag
 from srviewer.gui.workers import Events
 
 MENUS = ("File", "View", "Methods", "Analyse", "Learn", "Help")
@@ -117,6 +117,8 @@ class Shell(QMainWindow):
             self.showNormal()
             self.restoreGeometry(geometry)
             self.restoreState(docks)
+        for dock in self.docks.values():
+            set_style_flag(dock.title_bar, "large", presenting)
         self.menuBar().setVisible(not presenting)
         self.statusBar().setVisible(not presenting)
         self.events.presenting_changed.emit()

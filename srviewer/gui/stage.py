@@ -32,6 +32,7 @@ class _Addition(NamedTuple):
     pyramid: Pyramid
     result: Result | None
     label: str = ""
+    score_text: str | None = None
 
 
 class Stage(QWidget):
@@ -78,11 +79,16 @@ class Stage(QWidget):
             self.tools.remove(tool)
         self.redraw()
 
-    def set_picture(self, pane_id: str, pyramid: Pyramid | None, label: str = "") -> None:
-        """Show ``pyramid`` instead of the pane's own picture, until its result changes."""
+    def set_picture(
+        self, pane_id: str, pyramid: Pyramid | None, label: str = "", score_text: str | None = None
+    ) -> None:
+        """Show ``pyramid`` instead of the pane's own picture, until its result changes.
+
+        Where the result's scores would mislead, ``score_text`` takes their place in the caption.
+        """
         self._replacements.pop(pane_id, None)
         if pyramid and (pane := self.comparison.pane(pane_id)):
-            self._replacements[pane_id] = _Addition(pyramid, pane.result, label)
+            self._replacements[pane_id] = _Addition(pyramid, pane.result, label, score_text)
         self._refresh()
 
     def clear_pictures(self) -> None:
@@ -231,7 +237,7 @@ class Stage(QWidget):
     def _describe(self, pane_id: str) -> None:
         pane = self.shown_in_place_of(self.canvas(pane_id).pane)
         added = self._replacements.get(pane.id)
-        self.widgets[pane_id].describe(pane, added.label if added else "")
+        self.widgets[pane_id].describe(pane, *((added.label, added.score_text) if added else ("", None)))
 
     def _refresh_canvases(self) -> None:
         for pane_id in self._shown:

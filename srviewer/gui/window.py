@@ -22,7 +22,7 @@ from srviewer.gui.stage import Stage
 from srviewer.gui.status import StatusBar
 from srviewer.gui.theme import THEMES, apply_theme, icon
 from srviewer.gui.toolbar import Toolbar
-from srviewer.gui.widgets import column
+from srviewer.gui.widgets import column, set_style_flag
 from srviewer.gui.workers import Workers
 
 FIRST_SIZE = QSize(1600, 1000)
@@ -104,6 +104,7 @@ class MainWindow(Shell):
 
     def _match_presenting(self) -> None:
         self.stage.use_large_labels(self.presenting)
+        set_style_flag(self.banner, "large", self.presenting)
         self.stage.take_focus()
 
     def _show_pane_menu(self, pane_id: str, position: QPoint) -> None:

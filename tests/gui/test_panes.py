@@ -238,6 +238,16 @@ def test_an_added_picture_goes_when_the_result_it_was_made_from_does(window, set
         np.testing.assert_array_equal(on_screen(window, pane_id), pixels_of(window, pane_id))
 
 
+def test_an_added_picture_can_keep_the_results_scores_from_standing_over_it(window):
+    caption = window.stage.caption("backprojection")
+    window.stage.set_picture(
+        "backprojection", Pyramid.of(np.zeros((96, 128), np.uint8)), "Step 1", "Unscored"
+    )
+    assert (caption.score.text(), caption.time.text(), caption.best.isVisible()) == ("Unscored", "", False)
+    window.stage.clear_pictures()
+    assert caption.best.isVisible()
+
+
 def test_a_tool_hears_clicks_and_can_claim_drags_and_keys(window, click_pane, drag_pane):
     heard = []
 
