@@ -26,6 +26,9 @@ def window(
         )
     if screenshot is not None:
         require_writable(screenshot, overwrite=overwrite)
+    from srviewer.gui.loading import load_libraries
+
+    load_libraries()
     try:
         import PySide6.QtWidgets  # noqa: F401
     except ImportError as error:

@@ -123,10 +123,10 @@ def test_a_cancel_harms_nothing(tmp_path, cancel_after, suffix):
 
 
 @pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "webp", "bmp", "ppm"])
-@pytest.mark.parametrize("lacking", [1, 300, 9000])
-def test_running_out_of_room_harms_nothing(tmp_path, suffix, lacking):
+@pytest.mark.parametrize(("rows", "lacking"), [(10, 1), (10, 9000), (3000, 300_000)])
+def test_running_out_of_room_harms_nothing(tmp_path, suffix, rows, lacking):
     resource = pytest.importorskip("resource")
-    pixels = noise("uint8", 3, (100, 100))
+    pixels = noise("uint8", 3, (rows, 1000))
     write_image(path := tmp_path / f"a.{suffix}", pixels)
     before = path.read_bytes()
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
