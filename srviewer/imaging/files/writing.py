@@ -57,6 +57,7 @@ def write_image(
         # Some of the writers overlook a failure in their last bytes. What stopped them would stop us too.
         _require_room(temporary, _SLACK_BYTES)
         if complaint or not written:
+            _require_room(temporary, pixels.nbytes)  # the likeliest cause, in the system's clearer words
             raise SrviewerError(f"Cannot write {path}: {' '.join(complaint.split()) or 'encoding failed'}.")
     return conversion.notes
 
