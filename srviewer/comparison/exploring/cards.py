@@ -27,6 +27,8 @@ class TileCard:
     """``grey`` for what looks like a piece of a picture, and ``signed`` for detail and weights."""
     columns: int = 0
     """Fixed, where the tiles' places have a meaning."""
+    reach: float = 0
+    """Fixes the scale, from minus this to plus this."""
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -35,7 +37,7 @@ class TileCard:
         low, high = float(np.nanmin(values)), float(np.nanmax(values))
         if self.colours == "grey" and low >= 0 and high > 0:
             return (low, high) if low < high else (0, 2 * high)
-        reach = max(high, -low) or 1.0
+        reach = self.reach or max(high, -low) or 1.0
         return -reach, reach
 
 

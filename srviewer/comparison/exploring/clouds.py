@@ -7,6 +7,7 @@ import numpy as np
 
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Array
+from srviewer.imaging.parallel import single_threaded_blas
 from srviewer.methods.gmm.enlarger import GmmEnlarger
 from srviewer.methods.gmm.mixture import Mixture, monomials
 from srviewer.methods.gmm.prior import Prior, leading_directions
@@ -67,6 +68,7 @@ class Projection:
     axes: Array
 
     @classmethod
+    @single_threaded_blas()
     def of(cls, model: VqEnlarger | Prior) -> "Projection":
         features = model.training_features() if isinstance(model, Prior) else model.examples.features
         count = min(CLOUD_POINTS, len(features))
@@ -74,6 +76,7 @@ class Projection:
         centred = sample - sample.mean(axis=0)
         return cls(sample, leading_directions(centred.T @ centred, 2))
 
+    @single_threaded_blas()
     def cloud(self, classes: Classes) -> Cloud:
         points = self.features @ self.axes.T
         if not isinstance(classes, Mixture):

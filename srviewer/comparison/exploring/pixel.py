@@ -9,6 +9,7 @@ import numpy as np
 from srviewer.comparison.exploring.cards import BarCard, Card, Tile, TileCard
 from srviewer.comparison.exploring.tracing import true_luma
 from srviewer.imaging.arrays import Array, Image
+from srviewer.imaging.parallel import single_threaded_blas
 from srviewer.imaging.tiling import Region
 from srviewer.methods.engine import Fitted
 from srviewer.methods.explaining import Explanation, explain_pixel, trace_region
@@ -17,6 +18,7 @@ from srviewer.methods.vq.enlarger import VqEnlarger
 
 _SEARCHED_EXAMPLES = 40_000
 _SHOWN_EXAMPLES = 4
+_NEARBY = 12
 
 
 class Voice(NamedTuple):
@@ -47,6 +49,7 @@ class PixelStory:
         true = self._true(Region(row, column, row + 1, column + 1))
         return None if true is None else float(self._in_levels(true)[0, 0])
 
+    @single_threaded_blas()
     def cards(self, voice: int) -> list[Card]:
         if not self.voices:
             return self._surroundings
@@ -83,20 +86,16 @@ class PixelStory:
             filters = [
                 Tile(_square(row), chosen=place == vote.output) for place, row in enumerate(vote.predictor)
             ]
-            rule = TileCard(
-                "Predictor", "A filter for each new pixel. This pixel's is framed.", filters, columns=side
-            )
+            rule = TileCard("Predictor", "A filter for each new pixel.", filters, columns=side)
         else:
-            rule = TileCard(
-                "Stored detail", "Pasted, whatever the block.", [Tile(_square(vote.bias), mark=mark)]
-            )
+            rule = TileCard("Stored detail", "Pasted as it is.", [Tile(_square(vote.bias), mark=mark)])
         return [
-            TileCard("Input patch", "4×4 input pixels.", [Tile(self._in_levels(problem.luma(box)))], "grey"),
-            TileCard("Block", "Its finest detail, L1.", [Tile(unit * vote.patch)], "grey"),
+            TileCard("Input patch", "4×4 pixels.", [Tile(self._in_levels(problem.luma(box)))], "grey"),
+            TileCard("Block", "Its detail, L1.", [Tile(unit * vote.patch)], "grey"),
             TileCard(
                 "Nearest codevectors",
-                "With their distances. The nearest wins.",
-                [Tile(_square(vote.features), "Normalised"), *candidates],
+                "Distances from the normalised block.",
+                [Tile(_square(vote.features), "Block"), *candidates],
                 "grey",
             ),
             rule,
@@ -114,13 +113,10 @@ class PixelStory:
         if box.shape == vote.patch.shape and (true := self._true(box)) is not None:
             detail.append(Tile(unit * (true - vote.patch), "True", mark))
         similar = [
-            Tile(self._in_levels(problem.luma(_whole_pixels(place))), str(number))
-            for number, place in enumerate(vote.details["similar"], 1)
+            Tile(_square(patch), str(number)) for number, patch in enumerate(vote.details["matches"], 1)
         ]
         return [
-            TileCard(
-                "Patch", "From the blurry estimate.", [Tile(self._in_levels(vote.patch), mark=mark)], "grey"
-            ),
+            TileCard("Patch", "From the estimate.", [Tile(self._in_levels(vote.patch), mark=mark)], "grey"),
             TileCard("Prepared", "As the mixture sees it.", [Tile(_square(vote.features))], "grey"),
             BarCard(
                 "Posteriors",
@@ -132,7 +128,7 @@ class PixelStory:
             TileCard("Detail", "Their predictions, blended.", detail),
             TileCard(
                 "Similar patches",
-                "Sharp, in the input, and boxed on the image. Some are turned or negated.",
+                "From the input, and prepared alike.",
                 similar,
                 "grey",
             ),
@@ -157,7 +153,7 @@ class PixelStory:
         planes = [(plane, name) for plane, name in enumerate(("Estimate", "Input")) if plane in layout[1:, 0]]
         filters = [Tile(drawn(vote.predictor[vote.output], plane), name) for plane, name in planes]
         return [
-            TileCard("Patch", "From the estimate so far.", [Tile(self._in_levels(vote.patch))], "grey"),
+            TileCard("Patch", "From the estimate.", [Tile(self._in_levels(vote.patch))], "grey"),
             TileCard("Prepared", "Normalised and turned.", [Tile(drawn(vote.features, 0))], "grey"),
             TileCard(
                 "Path through the tree",
@@ -175,11 +171,20 @@ class PixelStory:
         return self.fitted.problem.levels.black + self.explanation.unit * plane.astype(float)
 
 
+@single_threaded_blas()
 def tell(fitted: Fitted, truth: Image | None, pixel: tuple[int, int]) -> PixelStory:
     explanation = explain_pixel(fitted, pixel)
     return PixelStory(
         fitted, truth, explanation, _voices(explanation), _surroundings(fitted, truth, explanation)
     )
+
+
+def edge_near(pixels: Image, row: int, column: int) -> tuple[int, int]:
+    """The pixel nearby with the steepest slope, where there is most to explain."""
+    top, left = max(row - _NEARBY, 0), max(column - _NEARBY, 0)
+    near = np.nan_to_num(np.atleast_3d(pixels[top : row + _NEARBY, left : column + _NEARBY]).mean(axis=2))
+    down, across = np.unravel_index(np.hypot(*np.gradient(near)).argmax(), near.shape)
+    return top + int(down), left + int(across)
 
 
 def _voices(explanation: Explanation) -> list[Voice]:
@@ -214,7 +219,7 @@ def _surroundings(fitted: Fitted, truth: Image | None, explanation: Explanation)
     if truth is not None:
         missing = true_luma(truth, fitted.problem, region.scaled(scale)) - first
         tiles.append(Tile(explanation.unit * missing, "True", mark))
-    caption = "What is added to the interpolation around the pixel."
+    caption = "Added to the interpolation nearby."
     return [TileCard("Corrections", caption, tiles)] if others else []
 
 

@@ -37,7 +37,7 @@ def replay(problem: Problem, method: Method, parameters: Any, progress: Progress
     if getattr(parameters, "predictor", "lms") != "lms":
         as_published = dataclasses.replace(parameters, predictor="lms")
         curve = watch(problem, method, as_published, share(progress, 0.5, 1))[1].curves[-1]
-        curves.append(dataclasses.replace(curve, title=f"{curve.title}, had LMS been chosen"))
+        curves.append(dataclasses.replace(curve, title=f"{curve.title} (if chosen)"))
     projection, frames = Projection.of(model), list[Frame]()
     for classes in model.lineage if isinstance(model, Prior) else history.codebooks:
         if isinstance(model, Prior):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from srviewer.comparison.exploring.tracing import window_around
@@ -13,7 +13,7 @@ from srviewer.comparison.panes import Pane
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source, size_text
 from srviewer.gui.tools import PaneEvent, PaneTool
-from srviewer.gui.widgets import ElidedLabel, button, column, holding, label, row
+from srviewer.gui.widgets import ElidedLabel, button, column, holding, label, plain_tip, row
 from srviewer.gui.workbench.following import DockView, Latest, Work
 from srviewer.imaging.tiling import Region
 from srviewer.methods.registry import get_method
@@ -50,7 +50,7 @@ class MethodView(DockView):
     """It follows the selected pane if that suits it, and otherwise the last one that did."""
 
     methods: tuple[str, ...] = ()
-    """Those that it can show. None stands for all."""
+    """Those that it can show. Empty stands for all."""
     usual_method = "vq"
     wanted_height = 270
 
@@ -62,14 +62,15 @@ class MethodView(DockView):
         """What the work gave, or None while that is out of date."""
         self.meaning = ElidedLabel(muted=True)
         self._latest = Latest(window.tasks, self._take, self._give_up)
-        self._hooks, self._result, self._failed = _Hooks(self), None, False
+        self._hooks, self._failed = _Hooks(self), False
+        self._result: Result | None = None
         self._sized_for: tuple[bool, bool] | None = None
         method = get_method(self.usual_method)
-        self._notice, self.body = label(muted=True), QWidget()
+        self.notice, self.body = label(muted=True), QWidget()
         self.offer = button(
             f"Show {method.title}", method.summary, lambda: self.comparison.show_method(method.name)
         )
-        self._placeholder = holding(row(self._notice, self.offer, None))
+        self._placeholder = holding(row(self.notice, self.offer, None))
         layout = column(self._placeholder, self.body, margins=(12, 0, 12, 4))
         layout.setStretchFactor(self.body, 1)
         self.setLayout(layout)
@@ -86,6 +87,9 @@ class MethodView(DockView):
 
     def withdraw(self) -> None:
         """Take off the panes whatever ``present`` put there."""
+
+    def fit_to_room(self) -> None:
+        """The dock has a new size."""
 
     def take_cue(self, cue: Cue) -> None:
         """Be set up by a lesson."""
@@ -114,6 +118,7 @@ class MethodView(DockView):
         is_part = region is not None and source is not None and region.shape != source.problem.shape
         scope = f" ({size_text(region.shape)} input pixels around the view)" if region and is_part else ""
         self.meaning.setText(f"{pane.title if pane else ''}{scope}: {text}")
+        self.meaning.setToolTip(plain_tip(self.meaning.text()))
 
     def region_in_view(self, source: Source, side: int) -> Region:
         camera = self.comparison.camera
@@ -154,6 +159,9 @@ class MethodView(DockView):
         self.dock.setMaximumHeight(_NO_LIMIT)
         self._sized_for = None
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._later(self.fit_to_room)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _NUDGES:
             self.nudge(_NUDGES[Qt.Key(event.key())])
@@ -178,7 +186,7 @@ class MethodView(DockView):
 
     def _show_notice(self, text: str, offer: bool = False) -> None:
         """With nothing to show, the dock gives its room back to the images."""
-        self._notice.setText(text)
+        self.notice.setText(text)
         self.offer.setVisible(offer)
         self._placeholder.setVisible(bool(text))
         self.body.setVisible(not text)
@@ -187,9 +195,9 @@ class MethodView(DockView):
             self._sized_for = state
             self.setStyleSheet("* { font-size: 17px; }" if self.main.presenting else "")
             self.dock.setMaximumHeight(72 if text else _NO_LIMIT)
-            self.later(self.make_room)
+            self._later(self.make_room)
 
-    def later(self, slot: Callable[[], None]) -> None:
+    def _later(self, slot: Callable[[], None]) -> None:
         """Once Qt has finished laying the docks out."""
         QTimer.singleShot(0, self, slot)
 
@@ -197,5 +205,10 @@ class MethodView(DockView):
         height = min(
             round(self.wanted_height * (1.2 if self.main.presenting else 1)), self.main.height() // 2
         )
-        if self.dock.on_show and self.body.isVisible() and self.dock.height() < height:
+        # The user's own height stands if it is enough. On a projector, the images need all the rest.
+        if (
+            self.dock.on_show
+            and self.body.isVisible()
+            and (self.main.presenting or self.dock.height() < height)
+        ):
             self.main.resizeDocks([self.dock], [height], Qt.Orientation.Vertical)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QPixmap
-from PySide6.QtWidgets import QComboBox, QListView, QListWidget, QListWidgetItem
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap
+from PySide6.QtWidgets import QComboBox, QListWidgetItem
 
 from srviewer.comparison.exploring.clouds import Cloud, Projection, classes_of, learned
 from srviewer.comparison.exploring.survey import ORDERS, Survey, class_colours, survey
@@ -15,7 +15,8 @@ from srviewer.comparison.panes import INPUT, Pane
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
 from srviewer.gui.teaching.base import MethodView
-from srviewer.gui.teaching.painting import GREY, ColourBar, coloured, number
+from srviewer.gui.teaching.controls import gallery
+from srviewer.gui.teaching.painting import GREY, ColourBar, coloured, tile_icon
 from srviewer.gui.teaching.plots import Plot, export_button
 from srviewer.gui.tools import PaneEvent
 from srviewer.gui.widgets import button, describe, row
@@ -44,15 +45,7 @@ class CodebookView(MethodView):
         self._cloud: Cloud | None = None
         self._projecting = Latest(window.tasks, self._take_cloud, window.banner.warn)
 
-        self.tiles = describe(QListWidget(), self.dock.windowTitle(), "")
-        self.tiles.setProperty("quiet", True)
-        self.tiles.setStyleSheet("QListView::item { padding: 0; }")
-        self.tiles.setViewMode(QListView.ViewMode.IconMode)
-        self.tiles.setMovement(QListView.Movement.Static)
-        self.tiles.setResizeMode(QListView.ResizeMode.Adjust)
-        self.tiles.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.tiles.setTextElideMode(Qt.TextElideMode.ElideNone)
-        self.tiles.setMinimumSize(150, 50)
+        self.tiles = gallery(self.dock.windowTitle(), "Click a tile to light up its patches.")
         self.tiles.itemSelectionChanged.connect(self._follow_tiles)
         self.order = describe(
             QComboBox(), "Sort", "By use in this image, by the edge's direction, or by gain in dB."
@@ -135,8 +128,23 @@ class CodebookView(MethodView):
         hint = f"{self.tile_meaning} {quantity}. Click one to light up its patches."
         self.say(hint if label is None else self._facts(found, label), found.region)
 
+    def fit_to_room(self) -> None:
+        """The largest tiles that are all in sight, but none too small for its caption."""
+        metrics, count = self.tiles.fontMetrics(), self.tiles.count()
+        width, height, words = self.tiles.width() - 16, self.tiles.height(), metrics.height()
+        least = metrics.horizontalAdvance("+10.0") + 2
+        fitting = [
+            side for side in range(least, 100) if (width // side) * (height // (side + words)) >= count
+        ]
+        side = max(fitting, default=least)
+        self.tiles.setIconSize(QSize(side - 6, side - 6))
+        self.tiles.setGridSize(QSize(side, side + words))
+        with QSignalBlocker(self.tiles):
+            for index in range(count):
+                self.tiles.item(index).setSizeHint(self.tiles.gridSize())
+
     def take_cue(self, cue: Cue) -> None:
-        self.chosen, self._cued_pixel = None, cue.pixel
+        self.chosen = None
         self.order.setCurrentIndex(ORDERS.index(cue.order))
         self.map_button.setChecked(cue.class_map)
         self._cued_pixel = cue.pixel
@@ -167,9 +175,11 @@ class CodebookView(MethodView):
         return "use" if order == "gain" and self.found and self.found.gains is None else order
 
     def _facts(self, found: Survey, label: int) -> str:
-        facts = f"{self.noun} {label}, {found.shares[label]:.1%} of the patches, edge at {found.orientations[label]:.0f}°"
+        facts = (
+            f"{self.noun} {label}, {found.shares[label]:.1%} of patches, at {found.orientations[label]:.0f}°"
+        )
         if found.gains is not None and found.shares[label]:
-            facts += f", {found.gains[label]:+.1f} dB over interpolation"
+            facts += f", {found.gains[label]:+.1f} dB gained"
         return facts
 
     def _match_controls(self) -> None:
@@ -179,31 +189,23 @@ class CodebookView(MethodView):
         self.clear_button.setVisible(self.chosen is not None)
 
     def _fill_tiles(self, found: Survey, order: Array) -> None:
-        metrics, keyed = self.tiles.fontMetrics(), not self.legend.isHidden()
-        side = max(metrics.horizontalAdvance("10.0%"), 36 if len(order) > 32 else 48)
-        self.tiles.setIconSize(QSize(side - 4, side - 4))
-        self.tiles.setGridSize(QSize(side + 5, side + metrics.height() + 2))
-        reach, angles = float(np.percentile(np.abs(found.tiles), 98)) or 1, found.orientations
+        keyed, reach = not self.legend.isHidden(), float(np.percentile(np.abs(found.tiles), 98)) or 1
+        captions = _captions(found, self._order)
         with QSignalBlocker(self.tiles):
             self.tiles.clear()
             for label in order.tolist():
-                text = {"use": f"{found.shares[label]:.1%}", "orientation": f"{angles[label]:.0f}°"}.get(
-                    self._order
-                )
-                if text is None and found.gains is not None:
-                    text = number(found.gains[label], True) if found.shares[label] else "–"
                 picture = QPixmap.fromImage(
                     coloured(found.tiles[label], GREY, (-reach, reach)).scaled(96, 96)
                 )
                 if keyed:
                     with QPainter(picture) as painter:
                         painter.fillRect(0, 80, 96, 16, QColor(*self._palette[label].tolist()))
-                icon = QIcon(picture)
-                icon.addPixmap(picture, QIcon.Mode.Selected)  # a tint would falsify it
-                item = QListWidgetItem(icon, text or "", self.tiles)
+                item = QListWidgetItem(tile_icon(picture), captions[label], self.tiles)
                 item.setData(_CLASS, label)
                 item.setToolTip(self._facts(found, label))
         self.tiles.setEnabled(True)
+        self.fit_to_room()
+        self._later(self.fit_to_room)
 
     def _follow_tiles(self) -> None:
         selected = self.tiles.selectedItems()
@@ -227,3 +229,11 @@ class CodebookView(MethodView):
     def _grow_for_cloud(self, shown: bool) -> None:
         self.wanted_height = MethodView.wanted_height if shown else type(self).wanted_height
         self.make_room()
+
+
+def _captions(found: Survey, order: str) -> list[str]:
+    if order == "orientation":
+        return [f"{angle:.0f}°" for angle in found.orientations]
+    if order == "gain" and found.gains is not None:
+        return ["–" if np.isnan(gain) else f"{gain:+.1f}".replace("-", "−") for gain in found.gains]
+    return [f"{share:.1%}" if share < 0.0995 else f"{share:.0%}" for share in found.shares]

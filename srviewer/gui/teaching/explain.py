@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from srviewer.comparison.exploring.cards import BarCard, Card
-from srviewer.comparison.exploring.pixel import PixelStory, part_title, tell
+from srviewer.comparison.exploring.pixel import PixelStory, edge_near, part_title, tell
 from srviewer.comparison.lessons import Cue
 from srviewer.comparison.panes import INPUT, Pane
 from srviewer.comparison.results import Result
@@ -47,10 +47,11 @@ class ExplainView(MethodView):
         self.names, self.values = label(), label()
         self.values.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._panels, self._bars = [TilePanel() for _ in range(_MOST_PANELS)], Plot(window)
+        self._widgets: list[QWidget] = [*self._panels, self._bars]
         self._strip = row(
             column(label("The sum", heading=True), row(self.names, self.values), None), spacing=12
         )
-        for widget in (*self._panels, self._bars):
+        for widget in self._widgets:
             self._strip.addWidget(widget)
             widget.hide()
         self.lay_out([self.voices], self._strip)
@@ -59,7 +60,7 @@ class ExplainView(MethodView):
         camera, fitted = self.comparison.camera, result.fitted
         assert fitted is not None
         if self.pixel is None or not self.main.stage.is_on_picture(self.pixel[1], self.pixel[0]):
-            self.pixel = _kept_on(source, int(camera.y), int(camera.x))
+            self.pixel = edge_near(result.pixels, *_kept_on(source, int(camera.y), int(camera.x)))
         pixel = self.pixel
         return pixel, lambda progress: tell(fitted, source.truth, pixel)
 
@@ -77,7 +78,10 @@ class ExplainView(MethodView):
         with QSignalBlocker(self.voices):
             self.voices.clear()
             self.voices.addItems(
-                [f"{voice.title}, adds {voice.value:+.{decimals}f}" for voice in story.voices]
+                [
+                    f"{voice.title}, adds {voice.value:+.{decimals}f}".replace("-", "−")
+                    for voice in story.voices
+                ]
             )
             self.voices.setCurrentIndex(story.loudest)
         self.voices.setVisible(bool(story.voices))
@@ -163,7 +167,7 @@ class ExplainView(MethodView):
             self._strip.removeWidget(widget)
             self._strip.insertWidget(place, widget, stretch)
             shown.append(widget)
-        for widget in (*self._panels, self._bars):
+        for widget in self._widgets:
             widget.setVisible(widget in shown)
         self.main.stage.redraw()
 

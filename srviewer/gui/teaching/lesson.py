@@ -73,7 +73,7 @@ class LessonBar(QFrame):
             return
         if self.lesson is None:
             self._begin()
-        self.lesson = lesson
+        self.lesson, self.index = lesson, 0
         self.show()
         self._show_step(0)
 

@@ -61,7 +61,7 @@ class MixtureView(CodebookView):
         tiles = [Tile(patch.reshape(prior.grid.side, -1)) for patch in (*low, *high[: len(low)])]
         title, caption = (
             f"Eigenpatches of {label}",
-            "How it varies most. Above, the low band; below, the high.",
+            "Above, the low band. Below, the high band.",
         )
         self.eigenpatches.show_card(TileCard(title, caption, tiles, columns=len(low)))
 

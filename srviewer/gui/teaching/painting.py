@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from srviewer.comparison.analysis.maps import DETAIL
@@ -34,9 +34,20 @@ def coloured(values: Array, scale: Array, limits: tuple[float, float]) -> QImage
     return to_image(np.dstack([scale[np.rint(steps).astype(int)], opacity]))
 
 
+def tile_icon(picture: QPixmap) -> QIcon:
+    """When it is selected it gets a frame. Qt's own tint would falsify its colours."""
+    icon, framed = QIcon(picture), picture.copy()
+    with QPainter(framed) as painter:
+        for colour, width in (("black", 7), (HIGHLIGHT, 10)):
+            painter.setPen(QPen(QColor(colour), picture.width() / width))
+            painter.drawRect(framed.rect())
+    icon.addPixmap(framed, QIcon.Mode.Selected)
+    return icon
+
+
 def number(value: float, signed: bool = False) -> str:
     """About three digits, and never an exponent for everyday sizes."""
-    decimals = 0 if abs(value) >= 20 else 1 if abs(value) >= 2 else 2 if abs(value) >= 0.1 else 3
+    decimals = 0 if abs(value) >= 20 or not value else 1 if abs(value) >= 2 else 2 if abs(value) >= 0.1 else 3
     return f"{value:{'+' if signed else ''}.{decimals}f}".replace("-", "−")
 
 
@@ -57,7 +68,7 @@ class ColourBar(QWidget):
 
     def minimumSizeHint(self) -> QSize:
         metrics = self.fontMetrics()
-        return QSize(sum(map(metrics.horizontalAdvance, self.ends)) + 24, metrics.height())
+        return QSize(sum(map(metrics.horizontalAdvance, self.ends)) + 30, metrics.height())
 
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint() + QSize(50, 0)

@@ -44,6 +44,8 @@ class Plot(pg.PlotWidget):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setToolTip("Right-click to export it.")
         self.hideButtons()
+        for side in ("bottom", "left"):  # only before there is a label; later, it would fix a factor for good
+            self.getAxis(side).enableAutoSIPrefix(False)
         self.scene().sigMouseClicked.connect(self._pick)
         window.events.theme_changed.connect(self._restyle)
         window.events.presenting_changed.connect(self._restyle)
@@ -52,7 +54,11 @@ class Plot(pg.PlotWidget):
         return self.minimumSize()
 
     def begin(self, title: str, x_label: str, y_label: str, x: Array, y: Array) -> None:
-        self.title, self._labels, self._spots = title, (x_label, y_label), np.column_stack([x, y])
+        self.title, self._labels, self._spots = (
+            title,
+            (x_label, y_label),
+            np.column_stack([x, y]).astype(float),
+        )
         self.table = Table([Column(x_label), Column(y_label)], self._spots.tolist())
         self.setAccessibleName(title)
         self.getPlotItem().clear()
@@ -61,7 +67,6 @@ class Plot(pg.PlotWidget):
     def show_curve(self, curve: Curve, marked: float | None = None, logarithmic: bool = False) -> None:
         """``marked`` is the x of a point to ring."""
         self.begin(curve.title, curve.x_label, curve.y_label, curve.x, curve.y)
-        self._spots = self._spots.astype(float)
         self.getAxis("bottom").setTicks([[(x, f"{x:g}") for x in curve.x]] if 0 < len(curve.x) < 8 else None)
         if logarithmic:
             self._spots[:, 0] = np.log10(curve.x)
@@ -88,10 +93,10 @@ class Plot(pg.PlotWidget):
     def show_cloud(self, cloud: Cloud, palette: Array, chosen: int | None = None) -> None:
         """Its rows are the patches and then the centres."""
         everything = np.vstack([cloud.points, cloud.centres])
-        self.begin("Training patches ● and centres ◆", "1st principal component", "2nd", *everything.T)
+        self.begin("Patches ● and centres ◆", "1st principal axis", "2nd axis", *everything.T)
         kinds = ["patch"] * len(cloud.points) + ["centre"] * len(cloud.centres)
         labels = [*cloud.labels.tolist(), *range(len(cloud.centres))]
-        columns = ["1st principal component", "2nd principal component", "Kind", "Class"]
+        columns = ["1st principal axis", "2nd principal axis", "Kind", "Class"]
         rows = [
             (*spot, kind, label) for spot, kind, label in zip(everything.tolist(), kinds, labels, strict=True)
         ]
@@ -136,7 +141,7 @@ class Plot(pg.PlotWidget):
         for item in dots:  # or they would be copied from pictures of the screen's resolution
             item.setExportMode(True, {"resolutionScale": _EXPORT_ZOOM})
         with QPainter(image) as painter:
-            self.scene().render(painter)
+            self.scene().render(painter, image.rect(), self.getPlotItem().sceneBoundingRect())
         for item in dots:
             item.setExportMode(False)
         return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3]
@@ -151,10 +156,9 @@ class Plot(pg.PlotWidget):
         size = f"{font.pixelSize() + 1}px"
         self.setBackground(theme.panel)
         self.setTitle(html.escape(self.title) or None, color=theme.text, size=size, bold=True)
-        self.getPlotItem().titleLabel.setMinimumWidth(0)
+        self.getPlotItem().titleLabel.setMinimumWidth(1)  # or a long title would push the plot out of sight
         for side, text in zip(("bottom", "left"), self._labels, strict=True):
             axis = self.getAxis(side)
-            axis.enableAutoSIPrefix(False)
             axis.setTickFont(font)
             axis.setTextPen(theme.muted)
             axis.setLabel(html.escape(text), **{"color": theme.muted, "font-size": size})

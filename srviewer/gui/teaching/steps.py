@@ -1,54 +1,52 @@
 """Walk through a method's pipeline. Each step takes the place of the result in its pane."""
 
+import re
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QIcon, QPixmap
-from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QSlider
+from PySide6.QtWidgets import QListWidgetItem
 
+from srviewer.comparison.camera import Camera
 from srviewer.comparison.exploring.steps import ShownStep, walk
+from srviewer.comparison.exploring.tracing import window_around
 from srviewer.comparison.lessons import Cue
 from srviewer.comparison.panes import Pane
+from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
 from srviewer.gui.teaching.base import MethodView
-from srviewer.gui.teaching.painting import SCALES, ColourBar, number, to_image
-from srviewer.gui.widgets import column, describe, label, row
+from srviewer.gui.teaching.controls import gallery, scrubber
+from srviewer.gui.teaching.painting import SCALES, ColourBar, number, tile_icon, to_image
+from srviewer.gui.widgets import column, label, row
 from srviewer.gui.workbench.following import Work
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow
 
 _OUTPUT_SIDE = 1024
-_THUMBNAIL = QSize(84, 56)
+_THUMBNAIL_PIXELS = 48
 
 
 class StepsView(MethodView):
-    wanted_height = 216
+    wanted_height = 236
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window, "steps")
         self._wanted = 0
         """The step to show. It outlasts a change of parameters."""
-        self.strip = describe(QListWidget(), "Steps", "")
-        self.strip.setProperty("quiet", True)
-        self.strip.setViewMode(QListView.ViewMode.IconMode)
-        self.strip.setMovement(QListView.Movement.Static)
+        self.strip = gallery("Steps", "Choose a step to see it in the pane.")
         self.strip.setWrapping(False)
-        self.strip.setWordWrap(True)
-        self.strip.setIconSize(_THUMBNAIL)
-        self.strip.setMinimumHeight(100)
         self.strip.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.strip.currentRowChanged.connect(self.show_step)
-        tip = "Scrub through the steps. The comma and full stop keys do so too."
-        self.slider = describe(QSlider(Qt.Orientation.Horizontal, pageStep=1), "Step", tip)
-        self.slider.setFixedWidth(220)
-        self.slider.valueChanged.connect(self.show_step)
+        self.slider = scrubber("Step", self.show_step)
         self.caption, self.legend = label(wrap=True), ColourBar()
         header = row(self.caption, self.legend)
         header.setStretch(0, 1)
-        self.lay_out([self.slider], column(self.strip, header, spacing=2))
+        content = column(self.strip, header, spacing=2)
+        content.setStretch(0, 1)
+        self.lay_out([self.slider], content)
 
     def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
         region, protocol = self.region_in_view(source, _OUTPUT_SIDE // source.scale), self.comparison.protocol
@@ -56,23 +54,23 @@ class StepsView(MethodView):
 
     def present(self) -> None:
         region, steps = self.found
-        metrics = self.strip.fontMetrics()
-        self.strip.setGridSize(
-            QSize(
-                metrics.horizontalAdvance("Predicted detail, L0") + 16,
-                _THUMBNAIL.height() + 3 * metrics.height() + 8,
-            )
-        )
         with QSignalBlocker(self.strip), QSignalBlocker(self.slider):
             self.strip.clear()
             for step in steps:
-                item = QListWidgetItem(_thumbnail(step), step.title, self.strip)
-                item.setText(step.title if step.psnr is None else f"{step.title}\n{step.psnr:.2f} dB")
-                item.setSizeHint(self.strip.gridSize())
+                score = "" if step.psnr is None else f"\n{step.psnr:.2f} dB"
+                item = QListWidgetItem(re.sub("([:,]) ", "\\1\n", step.title) + score, self.strip)
                 item.setToolTip(step.caption)
             self.slider.setRange(0, len(steps) - 1)
         self.say("the pipeline from left to right. The chosen step is shown in the pane.", region)
+        self._draw_thumbnails()
         self.show_step(self._wanted)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self._draw_thumbnails()
+
+    def fit_to_room(self) -> None:
+        self._draw_thumbnails()
 
     def withdraw(self) -> None:
         with QSignalBlocker(self.strip):
@@ -97,8 +95,10 @@ class StepsView(MethodView):
             self.legend.show_scale(
                 SCALES["signed"], number(-step.limit), f"{number(step.limit, True)} levels"
             )
-        score = "" if step.psnr is None else f", {step.psnr:.2f} dB"
-        self.main.stage.set_picture(self.pane_id, step.pyramid, step.title + score)
+        score = f"Step {self._wanted + 1} of {len(steps)}" + (
+            "" if step.psnr is None else f"   PSNR {step.psnr:.2f} dB"
+        )
+        self.main.stage.set_picture(self.pane_id, step.pyramid, step.title, score)
 
     def take_cue(self, cue: Cue) -> None:
         self.show_step(cue.step - 1)
@@ -106,11 +106,29 @@ class StepsView(MethodView):
     def nudge(self, step: int) -> None:
         self.show_step(self._wanted + step)
 
+    def _draw_thumbnails(self) -> None:
+        """Each shows the middle of the view, where the steps can be told apart."""
+        if self.found is None:
+            return
+        steps, metrics, camera = self.found[1], self.strip.fontMetrics(), self.comparison.camera
+        width = max(
+            (self.strip.width() - 4) // len(steps), metrics.horizontalAdvance("predicted detail") + 12
+        )
+        words = 3 * metrics.height() + 6
+        side = max(min(width - 10, self.strip.height() - words - 10), 24)
+        self.strip.setIconSize(QSize(side, side))
+        self.strip.setGridSize(QSize(width, side + words))
+        with QSignalBlocker(self.strip):
+            for index, step in enumerate(steps):
+                self.strip.item(index).setSizeHint(self.strip.gridSize())
+                self.strip.item(index).setIcon(_thumbnail(step.pyramid, camera))
 
-def _thumbnail(step: ShownStep) -> QIcon:
-    layers = step.pyramid.layers
-    layer = next((layer for layer in reversed(layers) if len(layer) >= 2 * _THUMBNAIL.height()), layers[0])
-    picture = QPixmap.fromImage(to_image(layer))
-    icon = QIcon(picture)
-    icon.addPixmap(picture, QIcon.Mode.Selected)
-    return icon
+
+def _thumbnail(pyramid: Pyramid, camera: Camera) -> QIcon:
+    y, x = (
+        (place - start) / pyramid.pixel_size
+        for place, start in zip((camera.y, camera.x), pyramid.origin, strict=True)
+    )
+    side, pixels = _THUMBNAIL_PIXELS // pyramid.pixel_size, pyramid.layers[0]
+    crop = pixels[window_around((pixels.shape[0], pixels.shape[1]), y, x, side).slices]
+    return tile_icon(QPixmap.fromImage(to_image(crop).scaled(192, 192, Qt.AspectRatioMode.KeepAspectRatio)))

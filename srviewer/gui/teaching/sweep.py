@@ -133,6 +133,7 @@ class SweepView(MethodView):
                 columns, self.trials, f"{full_title(pane)}; {conditions(self.comparison.setup)}"
             )
         self.psnr.setVisible(scored)
+        self.time.setYRange(0, max(seconds, default=1))
         hint = "click a point to use its value." if self.trials else "choose a parameter and press Sweep."
         self.say(hint if scored else f"{hint} PSNR needs a truth.")
 

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QSlider
 
 from srviewer.comparison.exploring.cards import Tile, TileCard
 from srviewer.comparison.exploring.replay import Replay, replay
@@ -16,9 +15,10 @@ from srviewer.comparison.panes import Pane
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
 from srviewer.gui.teaching.base import MethodView
+from srviewer.gui.teaching.controls import scrubber
 from srviewer.gui.teaching.plots import Plot, export_button
 from srviewer.gui.teaching.tiles import TilePanel
-from srviewer.gui.widgets import button, describe, row
+from srviewer.gui.widgets import button, row
 from srviewer.gui.workbench.following import Work
 
 if TYPE_CHECKING:
@@ -37,15 +37,13 @@ class TrainingView(MethodView):
         self.play = button("Play", "Run through the passes. Enter, in a pane, does so too.")
         self.play.setCheckable(True)
         self.play.toggled.connect(self._run)
-        tip = "Scrub through the passes. The comma and full stop keys do so too."
-        self.slider = describe(QSlider(Qt.Orientation.Horizontal, pageStep=1), "Pass", tip)
-        self.slider.setFixedWidth(160)
-        self.slider.valueChanged.connect(self.show_frame)
+        self.slider = scrubber("Pass", self.show_frame)
         self.tiles, self.cloud, self.curves = TilePanel(), Plot(window), [Plot(window), Plot(window)]
         self.curves[0].picked.connect(self.show_frame)
         content = row(spacing=12)
-        for widget in (self.cloud, self.tiles, *self.curves):
+        for widget in (self.cloud, *self.curves):
             content.addWidget(widget, 1)
+        content.insertWidget(1, self.tiles, 1)
         self.lay_out([self.play, self.slider, export_button([self.cloud, *self.curves])], content)
         self._timer = QTimer(self, interval=_FRAME_MS)
         self._timer.timeout.connect(self._advance)
@@ -80,9 +78,9 @@ class TrainingView(MethodView):
             self.slider.setValue(self._wanted)
         self.cloud.show_cloud(frame.cloud, class_colours(np.arange(len(frame.tiles))))
         title = "Codevectors" if frame.cloud.outlines is None else "Components"
-        caption = "The centres, as patches. Each colour in the plot is one's patches."
+        caption = "The plot's centres, drawn as patches."
         tiles = [Tile(tile) for tile in frame.tiles]
-        self.tiles.show_card(TileCard(f"{title}: {len(tiles)}", caption, tiles, "grey"))
+        self.tiles.show_card(TileCard(f"{title}: {len(tiles)}", caption, tiles, "grey", reach=2))
         self.curves[0].show_curve(found.curves[0], found.curves[0].x[self._wanted])
         self.say(f"pass {self._wanted}. {frame.event}")
 

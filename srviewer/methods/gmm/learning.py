@@ -79,12 +79,12 @@ def _choose_mixture(
             if index - np.argmin(list(criteria.values())) >= 2:
                 break
         counts, values = np.array(list(criteria.items())).T
-        curves.append(Curve("BIC", "Components", "BIC (lower is better)", counts, values))
+        curves.append(Curve("BIC", "Components", "Lower is better", counts, values))
         progress = share(progress, 1, 1)
     components = parameters.components or min(criteria, key=criteria.__getitem__)
     mixtures, likelihoods = fits.get(components) or fit(components, progress)
     passes = np.arange(len(likelihoods))
-    likelihood = Curve("EM likelihood", "EM pass", "Log-likelihood per patch", passes, np.array(likelihoods))
+    likelihood = Curve("EM likelihood", "EM pass", "Log-likelihood", passes, np.array(likelihoods))
     return mixtures, [likelihood, *curves]
 
 

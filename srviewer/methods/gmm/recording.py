@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise, product
 
 import numpy as np
@@ -139,24 +140,40 @@ def _votes(
                     output=order.tolist().index((row - top) * side + column - left),
                     share=row_weight * column_weight / float(grid.overlaps(np.array([row, column])).prod()),
                     gain=float(patches.gains[index]),
-                    details={"posteriors": posteriors[index], "similar": similar[index], "order": order},
+                    details={"posteriors": posteriors[index], "order": order} | similar[index],
                 )
 
 
-def _most_similar(prior: Prior, vectors: Array) -> list[Array]:
-    """For each vector, the boxes in the whole input of the nearest training patches that do not overlap."""
-    features = prior.training_features()
-    boxes = np.concatenate([example.boxes(prior.grid) for example in prior.examples])
+@lru_cache(maxsize=4)  # the arrow keys ask again and again
+def _training_patches(prior: Prior) -> tuple[Array, Array, Array]:
+    """Their features, their boxes, and the patches with their detail."""
+    found = []
+    for example in prior.examples:
+        cut = example.patches(prior.grid)
+        sharp = cut.vectors + example.details(prior.grid, cut)
+        found.append((cut.vectors @ prior.classifier.basis.T, example.boxes(prior.grid), sharp))
+    features, boxes, sharp = (np.concatenate(arrays) for arrays in zip(*found, strict=True))
+    return features, boxes, sharp
+
+
+def _most_similar(prior: Prior, vectors: Array) -> list[dict[str, Array]]:
+    """For each vector, the nearest training patches that do not overlap.
+
+    ``similar`` has their boxes in the whole input, and ``matches`` has them with their detail, prepared.
+    """
+    features, boxes, sharp = _training_patches(prior)
     lengths = np.einsum("ij,ij->i", features, features)
     found = []
     for wanted in vectors @ prior.classifier.basis.T:
         distances = lengths - 2 * (features @ wanted)
         count = min(200, len(distances))
         nearest = np.argpartition(distances, count - 1)[:count]
-        candidates = boxes[nearest[np.argsort(distances[nearest])]]
-        kept: list[Array] = []
+        candidates = nearest[np.argsort(distances[nearest])]
+        kept: list[int] = []
         while len(candidates) and len(kept) < SIMILAR_PATCHES:
             kept.append(candidates[0])
-            candidates = candidates[np.abs(candidates - candidates[0]).max(axis=1) >= prior.grid.side]
-        found.append(np.array(kept))
+            candidates = candidates[
+                np.abs(boxes[candidates] - boxes[kept[-1]]).max(axis=1) >= prior.grid.side
+            ]
+        found.append({"similar": boxes[kept], "matches": sharp[kept]})
     return found
