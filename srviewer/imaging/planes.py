@@ -26,7 +26,7 @@ class Levels(NamedTuple):
 def to_planes(image: Image, levels: Levels) -> Plane:
     """Channels × rows × columns, alpha included."""
     planes = np.empty((channel_count(image), *image.shape[:2]), np.float32)
-    pixels = np.require(image, _kernel_type(image), "CW").reshape(-1)
+    pixels = np.require(image, _kernel_type(image), ["C", "W"]).reshape(-1)
     _unpack(pixels, *_channel_levels(image, levels), planes)
     return planes
 

@@ -53,7 +53,7 @@ def axis(filter_kernel: Kernel, source_length: int, step: float, first: float, c
 
 def resample(planes: Plane, rows: Axis, columns: Axis) -> Plane:
     """Apply a map to each of the last two axes."""
-    stack = np.require(planes, np.float32, "CW").reshape(-1, *planes.shape[-2:])
+    stack = np.require(planes, np.float32, ["C", "W"]).reshape(-1, *planes.shape[-2:])
     down, across = rows.down, columns.across
     result = np.empty((len(stack), down.length, across.length), np.float32)
     # Spare rows, because the second pass reads four groups at a time, past the end of the last row.

@@ -55,7 +55,7 @@ def train_codebook(
 
 
 def _assign(groups: Array, count: int, codebook: Array) -> tuple[Array, Array]:
-    codebook = np.require(codebook, np.float32, "CW")
+    codebook = np.require(codebook, np.float32, ["C", "W"])
     labels, sums = np.empty(count, np.int32), np.zeros((len(codebook), FEATURES + 2), np.float32)
     classify_groups(groups, codebook, half_norms(codebook), labels, sums)
     return labels, sums

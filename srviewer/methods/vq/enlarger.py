@@ -36,7 +36,7 @@ class VqEnlarger(Enlarger):
     ) -> None:
         self.scale, self.parameters = scale, parameters
         self.pyramid_kernel, self.constraint_kernel = pyramid_kernel, constraint_kernel
-        self.codebook = np.require(codebook, np.float32, "CW")
+        self.codebook = np.require(codebook, np.float32, ["C", "W"])
         self._norms = half_norms(self.codebook)
         self._outputs = table.shape[2]
         self._table = np.pad(table.astype(np.float32), [(0, 0), (0, 0), (0, -self._outputs % 16)])

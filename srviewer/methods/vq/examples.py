@@ -68,7 +68,7 @@ def self_pairs(problem: Problem, pyramid_kernel: Kernel, augment: bool, progress
     planes = [problem.luma(region) for region in spread(problem.shape, side=96 * scale, most=16)]
     jobs = list(enumerate(product(planes, phases)))
 
-    def draw(job: tuple[int, tuple[Plane, tuple[int, int]]]) -> Pairs:
+    def draw(job: tuple[int, tuple[Plane, tuple[int, ...]]]) -> Pairs:
         seed, (plane, (top, left)) = job
         height, width = ((side - skip) // scale for side, skip in zip(plane.shape, (top, left), strict=True))
         if min(height, width) < BLOCK:
