@@ -7,8 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from srviewer.comparison.batch import upscale_file as upscale_file
+    from srviewer.errors import Cancelled as Cancelled
     from srviewer.errors import SrviewerError as SrviewerError
+    from srviewer.imaging.degradation import Degradation as Degradation
     from srviewer.imaging.degradation import degrade as degrade
+    from srviewer.imaging.files import read_image as read_image
+    from srviewer.imaging.files import write_image as write_image
+    from srviewer.imaging.metrics import mse as mse
     from srviewer.imaging.metrics import psnr as psnr
     from srviewer.imaging.metrics import ssim as ssim
     from srviewer.methods.explaining import explain as explain
@@ -18,14 +24,20 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that `srviewer --help` does not wait for numba.
 _HOMES = {
+    "Cancelled": "errors",
+    "Degradation": "imaging.degradation",
     "SrviewerError": "errors",
     "degrade": "imaging.degradation",
     "explain": "methods.explaining",
     "load_model": "methods.model",
+    "mse": "imaging.metrics",
     "psnr": "imaging.metrics",
+    "read_image": "imaging.files",
     "ssim": "imaging.metrics",
     "train": "methods.training",
     "upscale": "methods.upscaling",
+    "upscale_file": "comparison.batch",
+    "write_image": "imaging.files",
 }
 __all__ = list(_HOMES)
 

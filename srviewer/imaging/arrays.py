@@ -16,6 +16,10 @@ Plane = NDArray[np.float32]
 
 def as_image(image: Any, name: str = "image") -> Image:
     """Return ``image`` as an array in native byte order, or say why it is no image."""
+    if getattr(image, "mode", None) in ("P", "PA", "CMYK", "LAB", "HSV", "YCbCr"):  # a Pillow image
+        raise SrviewerError(
+            f'The {name} is in mode {image.mode}. Call .convert("RGBA") or .convert("RGB") first.'
+        )
     array = np.asarray(image)
     if array.dtype.kind != "f" and not (array.dtype.kind == "u" and array.itemsize <= 2):
         raise SrviewerError(

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from srviewer.errors import SrviewerError
-from srviewer.imaging.arrays import Image, Plane, as_image, colour_count
-from srviewer.imaging.kernels import Kernel
+from srviewer.imaging.arrays import Image, Plane, as_image, colour_count, has_alpha
+from srviewer.imaging.coverage import alpha_weighting
+from srviewer.imaging.kernels import NEAREST, Kernel
 from srviewer.imaging.parallel import Progress, map_parallel, no_progress, single_threaded_blas
 from srviewer.imaging.planes import from_planes, luma
 from srviewer.imaging.preparation import data_levels, fill_unusable
@@ -82,27 +83,37 @@ class Fitted:
     def render(self, region: Region, strength: float = 1) -> Image:
         """One region of the output. ``strength`` blends from bicubic, at 0, to the method, at 1."""
         problem, scale = self.problem, self.problem.scale
-        context = self.context(region)
-        planes = problem.planes(context)
-        core = region.moved(-context.top, -context.left).scaled(scale)
-        result = self._enlarge_planes(planes, context, core)
+        planes, core = self.planes_around(region)
+        colours, kernel = colour_count(problem.image), self.enlarger.other_planes_kernel
+        result = self.enlarge_colours(planes[:colours], self.context(region), core)
+        if len(planes) > colours:
+            result = np.concatenate([result, enlarge(planes[colours:], scale, kernel, core)])
         if strength != 1:
             result = strength * result + (1 - strength) * enlarge(planes, scale, region=core)
+        if self.blends_across_alpha(planes):
+            result[:colours] += alpha_weighting(result[:colours], planes, scale, core)
         return from_planes(result, problem.image, problem.levels)
 
-    def _enlarge_planes(self, planes: Plane, context: Region, core: Region) -> Plane:
-        enlarger, scale = self.enlarger, self.problem.scale
-        colours = colour_count(self.problem.image)
+    def planes_around(self, region: Region) -> tuple[Plane, Region]:
+        """The planes of a region's context, and where the region lies once they are enlarged."""
+        context = self.context(region)
+        return self.problem.planes(context), region.moved(-context.top, -context.left).scaled(
+            self.problem.scale
+        )
+
+    def blends_across_alpha(self, planes: Plane) -> bool:
+        uneven = has_alpha(self.problem.image) and planes[-1].min() < planes[-1].max()
+        return uneven and self.enlarger.other_planes_kernel != NEAREST
+
+    def enlarge_colours(self, colours: Plane, context: Region, core: Region) -> Plane:
+        enlarger = self.enlarger
         if enlarger.works_on == "rgb":
-            result = enlarger.enlarge_at(planes[:colours], context)[:, *core.slices]
-        elif colours == 1:
-            result = enlarger.enlarge_at(planes[0], context)[None, *core.slices]
-        else:
-            # Each colour's distance from luma is chroma, in any of its usual forms.
-            brightness = luma(planes)
-            result = enlarge(planes[:colours] - brightness, scale, enlarger.other_planes_kernel, core)
-            result += enlarger.enlarge_at(brightness, context)[core.slices]
-        if len(planes) > colours:
-            alpha = enlarge(planes[colours:], scale, enlarger.other_planes_kernel, core)
-            result = np.concatenate([result, alpha])
+            return enlarger.enlarge_at(colours, context)[:, *core.slices]
+        brightness = luma(colours)
+        sharp = enlarger.enlarge_at(brightness, context)[None, *core.slices]
+        if len(colours) == 1:
+            return sharp
+        # Each colour's distance from luma is chroma, in any of its usual forms.
+        result = enlarge(colours - brightness, self.problem.scale, enlarger.other_planes_kernel, core)
+        result += sharp
         return result

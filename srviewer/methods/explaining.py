@@ -7,6 +7,7 @@ import numpy as np
 
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Array, Image, colour_count
+from srviewer.imaging.coverage import alpha_weighting
 from srviewer.imaging.degradation import Degradation
 from srviewer.imaging.planes import luma
 from srviewer.imaging.tiling import Region
@@ -79,13 +80,12 @@ def trace_region(fitted: Fitted, region: Region, pixel: tuple[int, int] | None =
     """The record of one region of the input, as luma, cropped to it. ``pixel`` is in the whole output."""
     problem, enlarger = fitted.problem, fitted.enlarger
     context = fitted.context(region)
-    planes = problem.planes(context)
+    planes, core = fitted.planes_around(region)
+    colours = planes[: colour_count(problem.image)]
     trace = Trace()
     if pixel is not None:
         trace.pixel = pixel[0] - context.top * problem.scale, pixel[1] - context.left * problem.scale
-    enlarger.enlarge(
-        luma(planes) if enlarger.works_on == "luma" else planes[: colour_count(problem.image)], trace
-    )
+    enlarger.enlarge(luma(colours) if enlarger.works_on == "luma" else colours, trace)
 
     def crop(picture: Array) -> Array:
         picture = luma(picture) if picture.ndim == 3 else picture
@@ -99,9 +99,13 @@ def trace_region(fitted: Fitted, region: Region, pixel: tuple[int, int] | None =
             vote, box=(top + context.top, left + context.left, bottom + context.top, right + context.left)
         )
 
+    parts = {name: crop(part) for name, part in trace.parts.items()}
+    if parts and fitted.blends_across_alpha(planes):
+        enlarged = fitted.enlarge_colours(colours, context, core)
+        parts["alpha weighting"] = luma(alpha_weighting(enlarged, planes, problem.scale, core))
     return Trace(
         pixel,
-        {name: crop(part) for name, part in trace.parts.items()},
+        parts,
         [replace(step, image=crop(step.image)) for step in trace.steps],
         None if trace.labels is None else crop(trace.labels),
         [placed(vote) for vote in trace.votes],

@@ -132,7 +132,7 @@ class Method:
     def presets(self) -> dict[str, Any]:
         return {name: self.parameters(**values) for name, values in {BEST: {}, **self.other_presets}.items()}
 
-    def configure(self, preset: str = BEST, **values: Any) -> Any:
+    def configure(self, /, preset: str = BEST, **values: Any) -> Any:
         """Checked parameters from values or their text, on top of a preset and a model's own settings."""
         presets = {name.lower(): parameters for name, parameters in self.presets.items()}
         base = presets.get(str(preset).lower().replace("-", " ").replace("_", " "))
