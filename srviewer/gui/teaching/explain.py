@@ -55,6 +55,7 @@ class ExplainView(MethodView):
             self._strip.addWidget(widget)
             widget.hide()
         self.lay_out([self.voices], self._strip)
+        self.dock.visibilityChanged.connect(self._forget_pixel)
 
     def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
         camera, fitted = self.comparison.camera, result.fitted
@@ -147,6 +148,11 @@ class ExplainView(MethodView):
                 painter.setPen(QColor("black"))
                 painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, str(number))
         outline(painter, canvas.region_rect(Region(0, 0, 1, 1).moved(*self.pixel)), HIGHLIGHT)
+
+    def _forget_pixel(self, visible: bool) -> None:
+        """Opened again, it starts from whatever is in view by then."""
+        if not visible:
+            self.pixel = None
 
     def _show_voice(self) -> None:
         self._show_cards(self.found.cards(self.voices.currentIndex()))

@@ -12,6 +12,8 @@ from srviewer.methods.gmm.patches import Patches, PatchGrid
 from srviewer.methods.interface import Problem
 
 _PATCH_BUDGET = 80_000
+_SOFT_VIEW = (1.4, 0, 0)
+"""A smaller copy has steeper edges than the input. Without a larger one, soft edges are over-sharpened."""
 _MOST_REGIONS = 64
 _SMALLEST_SIDE = 6
 
@@ -53,8 +55,11 @@ def sample_truths(
     """Pieces of the input with their places, until they hold enough patches at this step."""
     pieces = _detailed_pieces(problem)
     patches = 0
-    for size, down, across in _views(scale) if pyramid else [(1, 0, 0)]:
+    for view in [_SOFT_VIEW, *_views(scale)] if pyramid else [(1, 0, 0)]:
+        size, down, across = view
         for region, piece in pieces:
+            if view is _SOFT_VIEW and patches >= _PATCH_BUDGET / 4:
+                break
             height, width = (int(side * size) for side in piece.shape)
             rows, columns = (height - down) // scale * scale, (width - across) // scale * scale
             if min(rows, columns) < _SMALLEST_SIDE:

@@ -91,7 +91,7 @@ class GmmParameters:
     pyramid: bool = parameter(
         True,
         "More examples",
-        "Also learn from shifted and slightly smaller copies of the input.",
+        "Also learn from shifted and resized copies of the input.",
         advanced=True,
     )
     triple: str = parameter(
