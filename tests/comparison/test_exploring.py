@@ -20,7 +20,7 @@ from srviewer.methods.explaining import trace_region
 from srviewer.methods.registry import METHODS
 
 TRUTH = data.camera()[100:196, 200:328]
-LEARNED = [name for name in METHODS if name.startswith(("vq", "search", "gmm", "cascade"))]
+LEARNED = ["vq", "vq-lookup", "search-paste", "gmm", "cascade"]
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +53,18 @@ def test_vq_detail_is_rebuilt_from_the_tiles_on_show():
         assert value == pytest.approx(predicted.values[predicted.mark], abs=1e-3)
         total += value / 4
     assert total == pytest.approx(story.explanation.parts["predicted detail"], abs=1e-3)
+
+
+def test_each_cascade_stage_is_rebuilt_from_the_tiles_on_show(compared):
+    story, cards = cards_of(compared, "cascade")
+    totals = dict.fromkeys((voice.vote.part for voice in story.voices), 0)
+    for voice, each in zip(story.voices, cards, strict=True):
+        pairs = zip(each["Prepared"].tiles, each["Leaf's filter"].tiles, strict=True)
+        product = sum(np.nansum(patch.values * weights.values) for patch, weights in pairs)
+        totals[voice.vote.part] += 255 * voice.vote.share * voice.vote.gain * product
+        answers = [tile.label == "yes" for tile in each["Path through the tree"].tiles]
+        assert answers == list(voice.vote.details["margins"] > 0)
+    assert totals == pytest.approx({part: story.explanation.parts[part] for part in totals}, abs=1e-2)
 
 
 @pytest.mark.parametrize("method", ["vq", "gmm"])

@@ -28,7 +28,12 @@ class ShownStep(NamedTuple):
 
 
 def walk(
-    result: Result, source: Source, protocol: Protocol, region: Region, progress: Progress = no_progress
+    result: Result,
+    source: Source,
+    protocol: Protocol,
+    region: Region,
+    progress: Progress = no_progress,
+    strength: float = 1,
 ) -> list[ShownStep]:
     """The steps over a region of the input. All differences share one colour scale."""
     assert result.fitted is not None
@@ -55,7 +60,8 @@ def walk(
             )
             continue
         coloured = result.pixels[large.slices] if place[0] == 1 else source.problem.image[region.slices]
-        pixels, psnr = _with_luma(coloured, plane, source), None
+        is_result = index == len(steps) - 1 and strength == 1
+        pixels, psnr = coloured if is_result else _with_luma(coloured, plane, source), None
         if step.kind == "estimate" and source.truth is not None and min(large.shape) > 2 * protocol.border:
             psnr = score(pixels, source.truth[large.slices], protocol, with_ssim=False).psnr
         shown.append(

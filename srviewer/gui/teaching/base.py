@@ -138,7 +138,7 @@ class MethodView(DockView):
         if pane is None or pane.id != self.pane_id or pane.result is not self._result:
             self._let_go()
         if pane is None:
-            self._show_notice("No pane has a method for this view.", offer=True)
+            self._show_notice("None of the methods on show has anything for this view.", offer=True)
             return
         self.pane_id = pane.id
         self.main.stage.add_tool(self._hooks)

@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from srviewer.comparison.exploring.cards import BarCard, Card
-from srviewer.comparison.exploring.pixel import PixelStory, edge_near, part_title, tell
+from srviewer.comparison.exploring.dealing import part_title
+from srviewer.comparison.exploring.pixel import PixelStory, edge_near, tell
 from srviewer.comparison.lessons import Cue
 from srviewer.comparison.panes import INPUT, Pane
 from srviewer.comparison.results import Result

@@ -50,7 +50,10 @@ class StepsView(MethodView):
 
     def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
         region, protocol = self.region_in_view(source, _OUTPUT_SIDE // source.scale), self.comparison.protocol
-        return (region, protocol), lambda progress: (region, walk(result, source, protocol, region, progress))
+        return (region, protocol), lambda progress: (
+            region,
+            walk(result, source, protocol, region, progress, pane.strength),
+        )
 
     def present(self) -> None:
         region, steps = self.found

@@ -105,7 +105,7 @@ def test_the_mixture_shows_weights_eigenpatches_and_bic(opened):
     assert len(view.criterion.table.rows) > 2
 
 
-@pytest.mark.parametrize("method", ["vq", "gmm"])
+@pytest.mark.parametrize("method", ["vq", "gmm", "cascade"])
 def test_click_and_arrow_keys_explain_pixels(window, opened, settle, click_pane, method):
     view = opened("explain", method)
     click_pane(window, method, 60.5, 40.5)
