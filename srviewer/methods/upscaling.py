@@ -137,7 +137,9 @@ class Recipe:
             fitted = fit(problem, self.method, self.parameters, share(step, 0, _FIT_SHARE))
             running = share(step, _FIT_SHARE, 1)
             if number == 0 and notes is not None and fitted.enlarger.note:
-                notes.append(fitted.enlarger.note)
+                notes.append(
+                    f"{self.method.title} chose its settings for this input: {fitted.enlarger.note}."
+                )
             if number + 1 < len(steps):
                 problem = pose_problem(fitted.run(running), steps[number + 1])
         if _enlarged_shape(problem) == shape[:2] and (len(steps) == 1 or self.strength == 1):
