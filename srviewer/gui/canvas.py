@@ -46,6 +46,7 @@ class Canvas(pg.GraphicsView):
         self._corner, self.magnification = QPointF(), 1.0
         self._stale_since: float | None = None
         self._progress_shown = (False, 0)
+        self._drawn: object = None
         self._gestures = Gestures(self)
         self.addItem(self.picture)
         self.addItem(self.draft)
@@ -84,7 +85,12 @@ class Canvas(pg.GraphicsView):
         age = draft.filled_share if draft else 0
         self.draft.clip = self._filled_area(draft) if draft else None
         self._show_overlays(stage.overlays(pane))
-        for layer in (self.picture, self.draft, *self._overlays):
+        layers = (self.picture, self.draft, *self._overlays)
+        drawn = (camera, comparison.viewport, self._progress_shown, [layer.generation for layer in layers])
+        if drawn == self._drawn:
+            return  # most news is of another pane
+        self._drawn = drawn
+        for layer in layers:
             layer_age = age if layer is self.draft else 0
             layer.place(self._corner, self.magnification, camera.zoom, QSizeF(self.size()), layer_age)
         self.viewport().update()

@@ -18,6 +18,8 @@ class Layer(pg.ImageItem):
     def __init__(self) -> None:
         super().__init__(axisOrder="row-major")
         self.pyramid: Pyramid | None = None
+        self.generation = 0
+        """Counts the pictures that it has been given."""
         self.clip: QRegion | None = None
         """Where it may draw, in the canvas's coordinates."""
         self._held: tuple[int, float, Region] | None = None
@@ -26,6 +28,7 @@ class Layer(pg.ImageItem):
     def show_picture(self, pyramid: Pyramid | None) -> None:
         if pyramid is not self.pyramid:
             self.pyramid, self._held = pyramid, None
+            self.generation += 1
             self.clear()
 
     def place(self, corner: QPointF, magnification: float, zoom: float, size: QSizeF, age: float = 0) -> None:

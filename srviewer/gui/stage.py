@@ -60,6 +60,8 @@ class Stage(QWidget):
         events.view_changed.connect(self._lay_out)
         events.camera_changed.connect(self._refresh_canvases)
         events.theme_changed.connect(self._lay_out)
+        for signal in (events.setup_changed, events.view_changed):  # tools may draw from either
+            signal.connect(self.redraw)
 
     def canvas(self, pane_id: str) -> Canvas:
         return self.widgets[pane_id].canvas
@@ -221,7 +223,8 @@ class Stage(QWidget):
         if had_focus and (self.hasFocus() or not self._has_focus()):
             self.take_focus()
         self._refresh()
-        self.update()
+        if not places:
+            self.update()
 
     def _refresh(self) -> None:
         for pane_id in self._shown:

@@ -270,3 +270,25 @@ def test_training_names_what_it_skips_and_puts_the_model_to_use(window, settle, 
     assert srviewer.load_model(model).settings["classes"] == 6
     expected = srviewer.upscale(window.comparison.source.input, model=model)
     np.testing.assert_array_equal(window.comparison.pane("vq").result.pixels, expected)
+
+
+def test_the_dialog_trains_a_fast_cascade_unless_told_otherwise(enlarging, settle, album):
+    enlarging.action("Train on my images…").trigger()
+    dialog = dialog_of(enlarging)
+    dialog.folder.edit.setText(str(album))
+    QTest.mouseClick(dialog.start, LEFT)
+    settle(enlarging)
+    pane = enlarging.comparison.pane("cascade")
+    assert (pane.parameters.effort, pane.parameters.model) == ("fast", str(dialog.file.path))
+    assert pane.result
+
+
+def test_a_jpeg_is_recognised_and_the_choice_can_be_overridden(empty_window, settle, drop, photo):
+    PIL.Image.open(photo).save(photo.with_suffix(".jpg"), quality=60)
+    drop(empty_window, photo.with_suffix(".jpg"))
+    settle(empty_window)
+    note = empty_window.stage.caption("cascade").note
+    assert "JPEG" in note.text()
+    QTest.keyClick(empty_window.method_panel.form.editors["input"].box, Key.Key_Down)
+    settle(empty_window)
+    assert "JPEG" not in note.text()

@@ -1,0 +1,36 @@
+"""The worked example in the contributor page needs only its module and its registry entry."""
+
+import re
+import sys
+import types
+from pathlib import Path
+
+import pytest
+from PySide6.QtWidgets import QWidget
+
+import srviewer
+from srviewer.methods.registry import METHODS
+
+
+@pytest.fixture
+def unsharp(monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "contributing.md").read_text("utf-8")
+    module = types.ModuleType("unsharp")
+    monkeypatch.setitem(sys.modules, "unsharp", module)
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], vars(module))
+    monkeypatch.setitem(METHODS, "unsharp", module.UNSHARP)
+
+
+def test_it_works_in_the_window_on_the_command_line_and_in_python(unsharp, window, settle, command):
+    window.comparison.show_method("unsharp", True)
+    window.comparison.choose_pane("unsharp")
+    window.comparison.set_parameters("unsharp", amount=2)
+    settle(window)
+    pane, small = window.comparison.pane("unsharp"), window.comparison.source.input
+    assert pane.score.psnr > window.comparison.baseline.psnr
+    assert "Amount" in [child.accessibleName() for child in window.findChildren(QWidget) if child.isVisible()]
+
+    srviewer.write_image("small.png", small)
+    assert command("upscale", "small.png", "-o", "large.png", "-m", "unsharp", "--set", "amount=2").code == 0
+    assert (srviewer.read_image("large.png").pixels == pane.result.pixels).all()
+    assert list(srviewer.explain(small, (5, 5), method="unsharp").parts) == ["interpolation", "mask"]
