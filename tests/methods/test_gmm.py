@@ -167,7 +167,7 @@ def test_any_settings_give_a_finite_picture():
 
 
 def test_says_when_there_is_nothing_to_learn():
-    assert "Nothing to learn" in fitted(np.full((40, 40), 77, np.uint8)).enlarger.note
+    assert "nothing to learn" in fitted(np.full((40, 40), 77, np.uint8)).enlarger.note
 
 
 def test_fitting_reads_a_bounded_sample(monkeypatch):

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QComboBox, QListWidgetItem
 
@@ -194,12 +194,10 @@ class CodebookView(MethodView):
         with QSignalBlocker(self.tiles):
             self.tiles.clear()
             for label in order.tolist():
-                picture = QPixmap.fromImage(
-                    coloured(found.tiles[label], GREY, (-reach, reach)).scaled(96, 96)
-                )
-                if keyed:
-                    with QPainter(picture) as painter:
-                        painter.fillRect(0, 80, 96, 16, QColor(*self._palette[label].tolist()))
+                picture, tile = QPixmap(96, 96), coloured(found.tiles[label], GREY, (-reach, reach))
+                picture.fill(QColor(*self._palette[label].tolist()))
+                with QPainter(picture) as painter:  # a stripe of the class's colour is left if it is needed
+                    painter.drawImage(QRect(0, 0, 96, 80 if keyed else 96), tile)
                 item = QListWidgetItem(tile_icon(picture), captions[label], self.tiles)
                 item.setData(_CLASS, label)
                 item.setToolTip(self._facts(found, label))

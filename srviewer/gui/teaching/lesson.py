@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QFrame
 
-from srviewer.comparison.lessons import MAPS, VIEWS, Lesson, load_lesson
+from srviewer.comparison.lessons import MAPS, VIEWS, Cue, Lesson, load_lesson
 from srviewer.comparison.panes import Pane
 from srviewer.errors import SrviewerError
 from srviewer.gui.teaching.base import MethodView
@@ -89,10 +89,13 @@ class LessonBar(QFrame):
         self.lesson = None
         self.hide()
         self._hold_keys(False)
+        for name in ("codebook", "mixture"):  # or a class map would cover the user's own picture
+            if isinstance(view := self.main.docks[name].content, MethodView):
+                view.take_cue(Cue())
         self._open_only(self._docks_before)
         self.main.action(MAPS["none"]).trigger()
-        setup, view, self.comparison.methods_by_mode = self._before
-        self.comparison.restore(setup, view)
+        setup, look, self.comparison.methods_by_mode = self._before
+        self.comparison.restore(setup, look)
         self.main.stage.take_focus()
 
     def _begin(self) -> None:

@@ -23,7 +23,7 @@ def fit_gmm(problem: Problem, parameters: GmmParameters, progress: Progress) -> 
     truths = list(sample_truths(problem, stage.zoom, _grid(stage, 0).step, parameters.pyramid))
     if not truths:
         plain = BackProjector(problem.scale, problem.kernel)
-        plain.note = "Nothing to learn from: back-projection only"
+        plain.note = "nothing to learn from: back-projection"
         return plain
 
     examples = map_parallel(partial(_first_example, stage), truths, share(progress, 0, 0.05))
@@ -44,7 +44,7 @@ def fit_gmm(problem: Problem, parameters: GmmParameters, progress: Progress) -> 
     enlarger = GmmEnlarger(priors * (parameters.rounds // fits), stages)
     if not parameters.components:
         counts = ", ".join(str(len(prior.classifier.mixture)) for prior in priors)
-        enlarger.note = f"Components by BIC: {counts}"
+        enlarger.note = f"components by BIC: {counts}"
     return enlarger
 
 
