@@ -12,7 +12,7 @@ _WHOLLY_WRONG = 1 / 16
 
 
 def alpha_weighting(colours: Plane, source: Plane, scale: int, core: Region) -> Plane:
-    """What to add to enlarged ``colours`` where a faint colour, such as a shadow's, has bled into a solid one.
+    """What to add to enlarged ``colours`` where a faint colour, such as a shadow, has bled into a solid one.
 
     Methods enlarge straight colours, because dividing their sharp result by a soft alpha would leave fringes.
     ``source`` is the tile that they came from, with alpha last.

@@ -9,12 +9,16 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
+from srviewer.errors import Cancelled
+
 Progress = Callable[[float], None]
 """Called now and then with the share done, 0 to 1. It cancels the work by raising ``Cancelled``."""
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 POOL_THREAD_NAME = "srviewer-pool"
+_PATIENCE = 0.03
+_running = threading.local()
 
 
 def no_progress(done: float) -> None:
@@ -61,7 +65,8 @@ class _BlasLimit:
 
                 self._controller = ThreadpoolController()
             if self._users == 0:
-                self._limit = self._controller.limit(limits=1, user_api="blas")
+                with _from_any_thread():
+                    self._limit = self._controller.limit(limits=1, user_api="blas")
             self._users += 1
         try:
             yield
@@ -69,10 +74,26 @@ class _BlasLimit:
             with self._lock:
                 self._users -= 1
                 if self._users == 0:
-                    self._limit.restore_original_limits()
+                    with _from_any_thread():
+                        self._limit.restore_original_limits()
+
+
+@contextmanager
+def _from_any_thread() -> Iterator[None]:
+    """threadpoolctl silently ignores every thread but the first that set a limit, until it forgets that one."""
+    from threadpoolctl import OpenBLASController
+
+    OpenBLASController.clear_controlling_thread(force=True)
+    yield
+    OpenBLASController.clear_controlling_thread()
 
 
 single_threaded_blas = _BlasLimit()
+
+
+def checkpoint() -> None:
+    """Inside a long item of ``map_parallel``: stop here if the work has been cancelled."""
+    getattr(_running, "check", lambda: None)()
 
 
 def map_parallel(
@@ -88,21 +109,42 @@ def map_parallel(
     results: list[_Result] = []
     queued: deque[Future[_Result]] = deque()
 
-    def collect(result: _Result) -> None:
-        results.append(result)
+    abandoned = threading.Event()
+
+    def report() -> None:
         progress(len(results) / len(items))
+
+    def stop_if_abandoned() -> None:
+        if abandoned.is_set():
+            raise Cancelled
+
+    def run(item: _Item, check: Callable[[], None]) -> _Result:
+        outer = getattr(_running, "check", lambda: None)
+        _running.check = outer if nested else check
+        try:
+            return function(item)
+        finally:
+            _running.check = outer
+
+    def collect() -> None:
+        while not wait([queued[0]], _PATIENCE).done:
+            report()
+        results.append(queued.popleft().result())
+        report()
 
     with single_threaded_blas():
         try:
             for item in items:
                 if nested or threads == 1 or len(items) == 1:
-                    collect(function(item))
+                    results.append(run(item, report))
+                    report()
                     continue
-                queued.append(_pool(threads, os.getpid()).submit(function, item))
+                queued.append(_pool(threads, os.getpid()).submit(run, item, stop_if_abandoned))
                 if len(queued) > 2 * threads:
-                    collect(queued.popleft().result())
+                    collect()
             while queued:
-                collect(queued.popleft().result())
+                collect()
         finally:
+            abandoned.set()
             wait([future for future in queued if not future.cancel()])
     return results

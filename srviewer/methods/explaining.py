@@ -9,6 +9,7 @@ from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Array, Image, colour_count
 from srviewer.imaging.coverage import alpha_weighting
 from srviewer.imaging.degradation import Degradation
+from srviewer.imaging.parallel import single_threaded_blas
 from srviewer.imaging.planes import luma
 from srviewer.imaging.tiling import Region
 from srviewer.methods.engine import Fitted, fit, pose_problem
@@ -85,7 +86,8 @@ def trace_region(fitted: Fitted, region: Region, pixel: tuple[int, int] | None =
     trace = Trace()
     if pixel is not None:
         trace.pixel = pixel[0] - context.top * problem.scale, pixel[1] - context.left * problem.scale
-    enlarger.enlarge(luma(colours) if enlarger.works_on == "luma" else colours, trace)
+    with single_threaded_blas():
+        enlarger.enlarge(luma(colours) if enlarger.works_on == "luma" else colours, trace)
 
     def crop(picture: Array) -> Array:
         picture = luma(picture) if picture.ndim == 3 else picture

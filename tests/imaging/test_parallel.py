@@ -1,10 +1,12 @@
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from srviewer.errors import Cancelled
-from srviewer.imaging.parallel import map_parallel, single_threaded_blas
+from srviewer.imaging.parallel import checkpoint, map_parallel, single_threaded_blas
 
 
 @pytest.fixture(autouse=True)
@@ -28,13 +30,29 @@ def test_a_cancel_starts_little_more_and_leaves_nothing_running(cancel_after):
     assert len(started) == len(ended) < 10
 
 
-def test_the_callers_blas_threads_are_given_back():
+@pytest.mark.parametrize("items", [1, 3])
+def test_a_cancel_stops_a_long_item_at_its_checkpoint(cancel_after, items):
+    finished = []
+
+    def long_item(item):
+        for _ in range(2000):
+            checkpoint()
+            time.sleep(0.005)
+        finished.append(item)
+
+    with pytest.raises(Cancelled):
+        map_parallel(long_item, range(items), cancel_after(-1))
+    assert not finished
+
+
+def test_blas_is_held_at_one_thread_from_any_thread_and_then_given_back():
     def blas_threads():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
     with single_threaded_blas():
         assert blas_threads() <= {1}
-    with threadpool_limits(2, "blas"):
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(1) as worker:
         before = blas_threads()
+        assert worker.submit(single_threaded_blas()(blas_threads)).result() <= {1}
         map_parallel(abs, range(4))
         assert blas_threads() == before

@@ -42,7 +42,7 @@ def _fit(problem: Problem, parameters: CascadeParameters, progress: Progress) ->
 CASCADE = Method(
     "cascade",
     "Cascade",
-    "Stages of thousands of classes, each with its own filter. The best here, and it copes with JPEG and noise.",
+    "Stages of thousands of classes, each with its own filter. It also copes with JPEG and noise.",
     CascadeParameters,
     _fit,
     cost=12,

@@ -1,4 +1,4 @@
-"""What has happened to an input, judged from its pixels alone, so that a JPEG saved again as PNG is still seen."""
+"""What has happened to an input, judged from its pixels: a JPEG saved again as PNG is still a JPEG."""
 
 from functools import cache
 
@@ -158,7 +158,7 @@ def luma_noise_share(colours: int) -> float:
 def is_graphics(problem: Problem) -> bool:
     """Whether this is a screenshot or a drawing: mostly exactly flat, right up to its edges.
 
-    A lens blurs an edge and a shrinking filter rings beside it. Ringing is clipped off pure black and white, so
+    A lens blurs an edge and a shrinking filter rings beside it. Pure black and white clip the ringing, so
     there an edge counts only if it is flat on both sides.
     """
     image = problem.image

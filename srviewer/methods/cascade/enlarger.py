@@ -8,6 +8,7 @@ import numpy as np
 
 from srviewer.imaging.arrays import Plane
 from srviewer.imaging.kernels import BICUBIC, NEAREST, Kernel
+from srviewer.imaging.parallel import checkpoint
 from srviewer.imaging.planes import LUMA_WEIGHTS
 from srviewer.imaging.resampling import enlarge, shrink
 from srviewer.methods.backprojection import correction, correction_margin
@@ -51,6 +52,7 @@ class Cascade(Enlarger):
             estimate = _added(estimate, enlarge(difference, self.scale), trace, "kernel correction", caption)
         guide = Guide.of(tile, self.softness)
         for number, (stage, border) in enumerate(zip(self.stages, self._borders, strict=True), 1):
+            checkpoint()
             guide.show(estimate)
             change = np.zeros_like(estimate)
             stage.add_correction(guide, change, border)

@@ -1,7 +1,7 @@
 """Training examples for one stage: fresh crops, taken through the stages before it.
 
-Each stage gets crops of its own, at other sizes and on other grids. On the crops that they were fitted to, the
-earlier stages would look better than they are.
+Each stage gets crops of its own, at other sizes and on other grids. On the crops that they were fitted to,
+the earlier stages would look better than they are.
 """
 
 import dataclasses
@@ -55,7 +55,7 @@ class Crop:
 
     @cached_property
     def weight(self) -> float:
-        """Mean PSNR counts each image's error relative to its own, so a hard image must not drown the others."""
+        """Mean PSNR counts each image's error relative to its own, so hard images count for less."""
         return _TYPICAL_ERROR / (float(np.square(self.inside(self.error)).mean()) + _EASY_ERROR)
 
     def inside(self, plane: Plane) -> Plane:
@@ -109,8 +109,8 @@ def _degradation(base: Degradation, kind: str, random: np.random.Generator) -> D
 
 
 def _crop(image: Image, scale: int, random: np.random.Generator) -> Image:
-    """A random place, at a random size, and mostly stretched and slanted too, so that no edge can be learned by
-    heart. Swapping the colours gives the same scene another luma."""
+    """A random place, at a random size, and mostly stretched and slanted too, so that no edge can be learned
+    by heart. Swapping the colours gives the same scene another luma."""
     warped = random.random() < _WARPED_SHARE
     sizes = random.uniform(_SMALLEST_SIZE, 1.15) * np.exp(random.uniform(-0.25, 0.25, 2) * warped)
     height, width = (

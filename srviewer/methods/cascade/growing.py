@@ -76,8 +76,8 @@ def _fine_detail() -> Array:
 def _for_least_error(examples: Examples, normal: Array) -> Array:
     """Turn the plane so that its two sides want predictors that differ as much as possible.
 
-    One predictor is fitted to all. Each step finds how the two sides would change it, asks of every example near
-    the plane which of the two changes it prefers, and tilts the plane to suit.
+    One predictor is fitted to all. Each step finds how the two sides would change it, asks of every example
+    near the plane which of the two changes it prefers, and tilts the plane to suit.
     """
     points = examples.features[:, :LEADING_FEATURES] - examples.features[:, :LEADING_FEATURES].mean(axis=0)
     inputs, targets = (array * examples.weights[:, None] for array in (examples.features, examples.targets))

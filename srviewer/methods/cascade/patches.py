@@ -78,7 +78,7 @@ def _points(footprint: Footprint) -> Array:
 
 @lru_cache(maxsize=64)
 def block_places(side: int, pitch: int) -> Array:
-    """Turns × outputs: where a predicted block lands, from the patch's centre, in rows of ``pitch`` pixels."""
+    """Turns × outputs: where a block lands, from the patch's centre, in rows of ``pitch`` pixels."""
     rows, columns = np.indices((side, side)) - side // 2
     return np.stack([turned(rows * pitch + columns, turn).ravel() for turn in range(TURNS)]).astype(np.int32)
 

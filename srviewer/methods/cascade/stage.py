@@ -86,7 +86,7 @@ class Stage:
         return -(-self.side // (2 * self.scale))
 
     def add_correction(self, guide: Guide, target: Plane, border: int = 0) -> None:
-        """Add this stage's correction to ``target``, from the patches ``border`` input pixels or more inside."""
+        """Add the correction to ``target``, from the patches ``border`` input pixels or more inside."""
         border = max(border, self.footprint.reach)
         offsets, places = self.footprint.offsets(guide), block_places(self.side, target.shape[1])
         _add_correction(*guide, offsets, self.normals, self.thresholds, self.packed, places, border, target)

@@ -1,8 +1,8 @@
-"""Stages in a model file, at about two bits a weight.
+"""Stages in a model file, at a few bits a weight.
 
-Weights are rounded where it matters evenly: in coordinates in which the features are uncorrelated and of equal
-size, with a step for each leaf that follows how much of the picture the leaf makes. Most then round to a few
-small whole numbers, which the archive compresses.
+Weights are rounded where it matters evenly: in coordinates in which the features are uncorrelated and of
+equal size, with a step for each leaf that follows how much of the picture the leaf makes. Most then round to
+a few small whole numbers, which the archive compresses.
 """
 
 import math

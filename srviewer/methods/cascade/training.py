@@ -65,8 +65,8 @@ class StageTrainer:
     def run(self, progress: Progress) -> list[dict[str, Array]]:
         """Each tree's arrays for the model file.
 
-        A first pass fits every block to the error by itself. But blocks overlap and trees add up, so later passes
-        refit the same leaves to what their sum still misses.
+        A first pass fits every block to the error by itself. But blocks overlap and trees add up, so later
+        passes refit the same leaves to what their sum still misses.
         """
         plan = self.plan
         trees = self._grow(share(progress, 0, 0.5))
