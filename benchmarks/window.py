@@ -6,6 +6,7 @@ The parts are launch, first-launch, sample, large and frames; the default is all
 its own, with empty settings. A time runs from the action until the new pixels have been painted.
 """
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -203,6 +204,7 @@ def measure(part: str) -> None:
 def main(parts: list[str]) -> None:
     if unknown := set(parts) - set(PARTS):
         sys.exit(f"There is no part {unknown.pop()}. Choose from: {', '.join(PARTS)}.")
+    compileall.compile_dir(Path(__file__).parents[1] / "srviewer", quiet=1)  # as installing it does
     for part in parts or PARTS:
         with TemporaryDirectory() as scratch:
             environment = {"SCRATCH": scratch, "XDG_CONFIG_HOME": scratch, "STARTED": str(time.time())}

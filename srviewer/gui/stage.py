@@ -23,7 +23,7 @@ from srviewer.gui.wipe import WipeHandle
 from srviewer.gui.workers import Events
 from srviewer.imaging.tiling import Region
 
-_DRAFT_REDRAW_MS = 40
+_DRAFT_REDRAW_MS = 25
 
 
 class _Addition(NamedTuple):
