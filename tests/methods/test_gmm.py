@@ -186,6 +186,17 @@ def test_fitting_can_be_cancelled():
         fit(pose_problem(TRUTH[:40, :40], 2), GMM, GMM.configure(), cancel_halfway)
 
 
+def test_a_tile_can_be_cancelled_midway():
+    model, finished = fitted(TRUTH[:40, :40]), []
+
+    def cancel(done):
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        model.run(cancel, on_tile=finished.append)
+    assert not finished
+
+
 @pytest.mark.skipif(not SHARED.exists(), reason="Set5 is not part of the project")
 def test_passes_selfexsr_on_set5():
     scores = []

@@ -3,21 +3,15 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from srviewer.imaging.arrays import Plane
 from srviewer.imaging.kernels import Kernel
 from srviewer.imaging.resampling import resize
 from srviewer.methods.gmm.imagestep import image_step, image_step_margin
-from srviewer.methods.gmm.mixture import monomial_count
 from srviewer.methods.gmm.parameters import GmmParameters
 from srviewer.methods.gmm.prior import Prior
 from srviewer.methods.gmm.recording import Recorder
 from srviewer.methods.interface import Enlarger
 from srviewer.methods.records import Trace
-
-_TILE_WORK = 2.5e7
-"""Patches × monomials in a tile. It keeps a tile, and so the wait for a cancel, under a tenth of a second."""
 
 
 @dataclass(frozen=True)
@@ -52,13 +46,16 @@ def plan_stages(scale: int, kernel: Kernel, parameters: GmmParameters) -> list[S
 
 
 class GmmEnlarger(Enlarger):
+    tile_side = 250
+    """Large, because the margin is wide; but a 256-pixel input must still be shared between the cores."""
+
     def __init__(self, priors: list[Prior], stages: list[Stage]) -> None:
         self.priors = priors
         """One for each round."""
         self.stages = stages
         self._insets: list[list[int]] = []
         """For each patch step, the input pixels along a tile's border that are already spoilt."""
-        self.margin, work = 0, 0.0
+        self.margin = 0
         for stage in stages:
             reach = image_step_margin(stage.zoom, stage.kernel)
             self.margin += (1 if self._insets else 2) + reach
@@ -67,8 +64,6 @@ class GmmEnlarger(Enlarger):
                 self.margin += math.ceil((prior.grid.side - 1) / stage.zoom)
                 self._insets[-1].append(self.margin)
                 self.margin += reach
-                work += (stage.zoom / prior.grid.step) ** 2 * monomial_count(len(prior.classifier.basis))
-        self.tile_side = int(np.clip(math.sqrt(_TILE_WORK / work) - self.margin, 96, 256))
 
     def enlarge(self, tile: Plane, trace: Trace | None = None) -> Plane:
         recorder = Recorder(trace, tile, [stage.zoom for stage in self.stages])

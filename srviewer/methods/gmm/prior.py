@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from srviewer.imaging.arrays import Array, Plane
+from srviewer.imaging.parallel import checkpoint
 from srviewer.methods.gmm.examples import Example
 from srviewer.methods.gmm.mixture import Mixture, monomial_count, monomials, relative_odds
 from srviewer.methods.gmm.patches import OUTPUT_RUN, PatchGrid, add_predictions
@@ -68,6 +69,7 @@ class Prior:
         corners = grid.corners(padded, *(grid.starts(inset, side - inset) for side in estimate.shape))
         sums = np.zeros_like(padded)
         for span in classifier.spans(len(corners)):
+            checkpoint()
             patches = grid.cut(padded, corners[span])
             terms = classifier.terms(patches.vectors)
             add_predictions(
