@@ -26,8 +26,9 @@ def examples(page, language):
     return "".join(found)
 
 
-def test_the_commands(command):
-    for line in examples("command-line.md", "sh").splitlines():
+@pytest.mark.parametrize("page", ["command-line.md", "methods.md"])
+def test_the_commands(command, page):
+    for line in examples(page, "sh").splitlines():
         run = command(*shlex.split(line)[1:])
         assert run.code == 0, (line, run.err)
 

@@ -80,7 +80,7 @@ class _BlasLimit:
 
 @contextmanager
 def _from_any_thread() -> Iterator[None]:
-    """threadpoolctl silently ignores every thread but the first that set a limit, until it forgets that one."""
+    """threadpoolctl ignores every thread but the first that set a limit, until it forgets that one."""
     from threadpoolctl import OpenBLASController
 
     OpenBLASController.clear_controlling_thread(force=True)

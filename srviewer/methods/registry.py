@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from srviewer.errors import SrviewerError
-from srviewer.methods import backprojection, gmm, interpolation, onnx, vq
+from srviewer.methods import backprojection, cascade, gmm, interpolation, onnx, vq
 from srviewer.methods.interface import Method
 from srviewer.methods.model import Model, load_model
 
@@ -20,10 +20,11 @@ METHODS: dict[str, Method] = {
         vq.VQ_LOOKUP,
         vq.SEARCH_PASTE,
         gmm.GMM,
+        cascade.CASCADE,
         onnx.ONNX,
     )
 }
-DEFAULT_METHOD = "vq"
+DEFAULT_METHOD = "cascade"
 
 
 def choose_method(name: str | None, model: Any = None) -> Method:

@@ -1,18 +1,25 @@
 """Compiling the kernels ahead of need. numba keeps them on disk, so this is slow only once."""
 
+from typing import Any
+
 import numpy as np
 
 from srviewer.imaging.parallel import Progress, no_progress
 from srviewer.methods.engine import fit, pose_problem
 from srviewer.methods.registry import METHODS
 
+_KERNEL_USERS: tuple[tuple[str, dict[str, Any]], ...] = (
+    ("vq", {"training": "self", "classes": 2}),
+    ("cascade", {"effort": "fast", "input": "clean"}),
+    ("gmm", {}),
+    ("vq", {"training": "self", "classes": 2, "predictor": "lms"}),
+)
+"""Between them these call every kernel, in the order in which a first launch needs them."""
+
 
 def warm_up(progress: Progress = no_progress) -> None:
-    """Run each learned method on a small image."""
     problem = pose_problem(np.random.default_rng(0).integers(0, 256, (32, 32, 3), np.uint8), 2)
-    # The trainable methods, and the other slow ones that need no file from the user.
-    methods = [METHODS[name] for name in ("vq", "cascade", "gmm") if name in METHODS]
-    for index, method in enumerate(methods):
-        progress(index / len(methods))
-        fit(problem, method, method.parameters()).run()
+    for index, (name, values) in enumerate(_KERNEL_USERS):
+        progress(index / len(_KERNEL_USERS))
+        fit(problem, METHODS[name], METHODS[name].configure(**values)).run()
     progress(1)
