@@ -1,6 +1,7 @@
 """How one image uses a codebook or a mixture: where each class lies, how often, and what it gains."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class Survey:
     gains: Array | None
     """Each class's gain over the method's own interpolation, in dB of luma. NaN if it is unused."""
 
-    @property
+    @cached_property
     def orientations(self) -> Array:
         return orientations(self.tiles)
 
