@@ -103,8 +103,9 @@ def test_other_kernels_beat_bicubic_and_knowing_them_helps(truth, kernel):
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
-def test_a_cleanly_shrunk_image_is_taken_as_clean(sample):
-    assert fitted(srviewer.degrade(read_image(sample.path).pixels)).enlarger.note == "clean input"
+@pytest.mark.parametrize("scale", [2, 4, 7])
+def test_a_cleanly_shrunk_image_is_taken_as_clean(sample, scale):
+    assert fitted(srviewer.degrade(read_image(sample.path).pixels, scale)).enlarger.note == "clean input"
 
 
 def test_the_user_overrides_the_choice(truth):

@@ -36,10 +36,11 @@ _STEPS = np.arange(2, 200)
 _BINS_PER_LEVEL, _HIGHEST_LEVEL = 4, 384
 _CERTAINTY = 4.5
 """In standard deviations of what chance would give."""
-_NOISE_PATCH = 4
+_NOISE_PATCH, _NOISE_PATCHES = 4, 3000
 _LEAST_NOISE = {1: 2.0, 3: 1.3}
 """By number of colours. Three colours that disagree give noise away sooner than grey does."""
-_WHITENESS = 1.7
+_WHITENESS = {1: 1.55, 3: 2.2}
+"""The most by which the middle third of the components may outweigh the weakest third."""
 _LINES = 96
 
 
@@ -132,7 +133,8 @@ def noise_level(sample: Sample) -> float:
     if (colours == colours[:, :1]).all():
         colours = colours[:, :1]
     windows = sliding_window_view(colours, (_NOISE_PATCH, _NOISE_PATCH), axis=(2, 3))
-    windows = windows[:, :, ::_NOISE_PATCH, ::_NOISE_PATCH].transpose(0, 2, 3, 1, 4, 5)
+    step = int(np.clip(np.sqrt(sample.luma.size / _NOISE_PATCHES), 1, _NOISE_PATCH))
+    windows = windows[:, :, ::step, ::step].transpose(0, 2, 3, 1, 4, 5)
     patches = windows.reshape(-1, colours.shape[1] * _NOISE_PATCH**2)
     patches = patches[((patches != 0) & (patches != 255)).all(axis=1)]  # clipping removes noise
     if len(patches) < 8 * patches.shape[1]:
@@ -145,8 +147,8 @@ def noise_level(sample: Sample) -> float:
     variances = np.linalg.eigvalsh(calm.T @ calm / len(calm))[colours.shape[1] :]
     weakest, middle, _ = (float(third.mean()) for third in np.array_split(variances, 3))
     level = max(weakest, 0) ** 0.5 * luma_noise_share(colours.shape[1])
-    # In grey, sand or grass leaves no component empty either; but its components are far from equal.
-    is_white = colours.shape[1] == 3 or middle < _WHITENESS * weakest
+    # Sand, grass or a busy thumbnail leaves no component empty either; but its components are far from equal.
+    is_white = middle < _WHITENESS[colours.shape[1]] * weakest
     return level if is_white and level > _LEAST_NOISE[colours.shape[1]] else 0
 
 
