@@ -45,7 +45,9 @@ def fit(problem: Problem, parameters: ExampleParameters, progress: Progress) -> 
         codebook = model.array("codebook", np.float32, (None, FEATURES))
         table = model.array("predictors", np.float32, (len(codebook), INPUTS, 4 * problem.scale**2))
     else:
-        codebook, table = _learn(examples(), parameters, share(progress, 0.2, 1), problem.history)
+        # At a larger scale the input has fewer distinct blocks to learn from, and more to predict from each.
+        caution = 1 if model else 10 ** (problem.scale - 2)
+        codebook, table = _learn(examples(), parameters, share(progress, 0.2, 1), problem.history, caution)
     return VqEnlarger(
         problem.scale, parameters, codebook, table, examples, kernel, problem.known_kernel or kernel
     )
@@ -56,7 +58,7 @@ def train(training_set: TrainingSet, parameters: VqParameters, progress: Progres
     arrays = sample_pairs(training_set, share(progress, 0, 0.95))
     pairs = stored_pairs(Model("vq", training_set.scale, {}, {}, arrays))
     examples = _examples(pairs, training_set.scale, parameters.normalise, parameters.augment)
-    codebook, table = _learn(examples, parameters, share(progress, 0.95, 1), None)
+    codebook, table = _learn(examples, parameters, share(progress, 0.95, 1))
     return arrays | {"codebook": codebook, "predictors": table.astype(np.float32)}
 
 
@@ -84,7 +86,11 @@ def _examples(pairs: Pairs, scale: int, normalise: bool, augment: bool) -> Examp
 
 
 def _learn(
-    examples: Examples, parameters: ExampleParameters, progress: Progress, history: History | None
+    examples: Examples,
+    parameters: ExampleParameters,
+    progress: Progress,
+    history: History | None = None,
+    caution: float = 1,
 ) -> tuple[Array, Array]:
     """The codebook and the table of predictors."""
     if isinstance(parameters, SearchParameters):
@@ -102,4 +108,4 @@ def _learn(
         return codebook, class_means(examples, labels, classes)
     if parameters.predictor == "lms":
         return codebook, lms(examples, labels, classes, parameters.rate, progress, history)
-    return codebook, least_squares(examples, labels, classes, progress)
+    return codebook, least_squares(examples, labels, classes, progress, caution)

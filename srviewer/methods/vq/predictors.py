@@ -50,8 +50,13 @@ class Examples:
         return self.rows[:, INPUTS:]
 
 
-def least_squares(examples: Examples, labels: Array, classes: int, progress: Progress) -> Array:
-    """Weighted by the spread, which makes it the error in the picture that is least."""
+def least_squares(
+    examples: Examples, labels: Array, classes: int, progress: Progress, caution: float = 1
+) -> Array:
+    """Weighted by the spread, which makes it the error in the picture that is least.
+
+    ``caution`` keeps each class closer to one predictor fitted to all.
+    """
 
     def moments_of(members: Array) -> Array:
         rows = examples.rows.take(members, axis=0)
@@ -60,7 +65,7 @@ def least_squares(examples: Examples, labels: Array, classes: int, progress: Pro
 
     moments = np.stack(map_parallel(moments_of, class_members(labels, classes), progress))
     shared = ridge(moments.sum(axis=0), INPUTS, 0, 0.1)
-    return ridge(moments, INPUTS, shared, _PULL_TO_SHARED)
+    return ridge(moments, INPUTS, shared, caution * _PULL_TO_SHARED)
 
 
 def class_means(examples: Examples, labels: Array, classes: int) -> Array:
