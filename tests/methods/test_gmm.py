@@ -204,3 +204,13 @@ def test_passes_selfexsr_on_set5():
         truth = read_image(path.parents[1] / "truth" / path.name).pixels
         scores.append(srviewer.psnr(srviewer.upscale(read_image(path).pixels, 2, "gmm"), truth, border=2))
     assert np.mean(scores) > 36.5
+
+
+@pytest.mark.parametrize("scale", [3, 4])
+def test_a_blur_so_narrow_that_it_misses_pixels_leaves_those_alone(scale):
+    source = np.random.default_rng(0).random((20, 24), np.float32)
+    step = image_step(
+        np.zeros((20 * scale, 24 * scale), np.float32), source, scale, Kernel("gaussian", 0.1), 0.01
+    )
+    assert np.abs(step[::scale]).max() < 1e-6
+    assert np.abs(step).max() > 0.5
