@@ -1,11 +1,19 @@
 """The QThreads behind ``Tasks``, and the signals through which widgets hear of changes."""
 
+import ctypes
 import gc
+import sys
 
 from PySide6.QtCore import QObject, Qt, QThread, QTimer, Signal
 
 from srviewer.comparison.state import Change
 from srviewer.comparison.tasks import Callback
+
+
+def release_free_memory() -> None:
+    """glibc keeps what each thread has freed, hundreds of megabytes in all. Other allocators give it back."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 class Events(QObject):
@@ -48,11 +56,15 @@ class Workers(QObject):
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
         self._collector = QTimer(self, interval=250)
         self._collector.timeout.connect(lambda: gc.collect(1))
+        self.rest = QTimer(self, singleShot=True, interval=3000)
+        """Runs out once there has been no work for a while."""
+        self.rest.timeout.connect(release_free_memory)
 
     def spawn(self, work: Callback) -> None:
         if not self.alive:
             gc.disable()
             self._collector.start()
+            self.rest.stop()
         worker = Worker(work, self)
         self.alive.add(worker)
         worker.finished.connect(self._bury_finished, Qt.ConnectionType.QueuedConnection)
@@ -76,4 +88,5 @@ class Workers(QObject):
             self.alive.remove(worker)
         if not self.alive:
             self._collector.stop()
+            self.rest.start()
             gc.enable()

@@ -146,8 +146,10 @@ def check_against_a_fresh_computation(window):
             assert pane.error == str(error)
             continue
         canvas, caption = window.stage.canvas(pane.id), window.stage.caption(pane.id)
+        replacement = window.stage.replacement(pane)
         if canvas.isVisible():
-            assert canvas.picture.pyramid is (window.stage.replacement(pane) or pane.result.pyramid)
+            assert canvas.picture.pyramid is (replacement or pane.result.pyramid)
+        if canvas.isVisible() and not replacement:  # a step of the pipeline brings its own score
             assert ("dB" in caption.score.text()) == (truth is not None)
             assert (
                 truth is None or np.isinf(pane.score.psnr) or f"{pane.score.psnr:.2f}" in caption.score.text()
@@ -179,6 +181,8 @@ def test_random_use(empty_window, files, drop, settle, caplog):
         scheduler.cache = Cache(scheduler.cache.max_bytes, scheduler.cache.max_items)
         gc.collect()
         assert sum(type(item) is Result for item in gc.get_objects()) < results_before + 60
+        assert window.workers.rest.isActive()
+        window.workers.rest.timeout.emit()  # as if the user had paused
         megabytes.append(psutil.Process().memory_info().rss / 2**20)
         widgets.append(len(QApplication.allWidgets()))
     print(f"After each {ROUND} actions: {np.round(megabytes)} MB, {widgets} widgets")
