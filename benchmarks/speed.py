@@ -24,6 +24,7 @@ from srviewer.comparison.samples import SAMPLES
 from srviewer.comparison.tables import Column, Table
 from srviewer.imaging.arrays import Image
 from srviewer.imaging.files import list_images, read_image, write_image
+from srviewer.imaging.parallel import map_parallel
 from srviewer.locations import SAMPLE_IMAGES
 
 THREADS = 2
@@ -86,8 +87,12 @@ def threads(models: Path) -> None:
         os.environ["SRVIEWER_THREADS"] = str(count)
         work()
 
+    square = np.ones((640, 640), np.float32)
+    products = partial(map_parallel, lambda _: square @ square, range(8))
     rows = []
-    for name, work in ours(photograph(540, 960)).items():
+    for name, work in (
+        ours(photograph(540, 960)) | {"Bare matrix products, for reference": products}
+    ).items():
         rounds = max(3, min(int(2 / seconds(work)), 41))
         times = in_turn({"one": partial(on, 1, work), "two": partial(on, THREADS, work)}, rounds)
         rows.append([name, times["one"] / times["two"]])

@@ -138,7 +138,7 @@ class MethodPanel(QWidget):
         parameters, presets = setup.parameters_of(method.name), list(method.presets)
         self.title.setText(method.title)
         self.summary.setText(method.summary)
-        self._preset_row.setVisible(bool(method.fields))
+        self._preset_row.setVisible(bool(method.other_presets))
         if presets != [self.preset.itemText(number) for number in range(self.preset.count())]:
             self.preset.clear()
             self.preset.addItems(presets)

@@ -30,7 +30,10 @@ class Axis(NamedTuple):
 
 def axis_from_taps(indices: Array, weights: Array, source_length: int) -> Axis:
     """The map whose output ``i`` is ``sum(weights[i] * source[indices[i]])``, with the source mirrored."""
-    outputs, taps = np.nonzero(np.abs(weights) > 1e-12)
+    sizes = np.abs(weights)
+    kept = sizes > 1e-12
+    kept[np.arange(len(kept)), sizes.argmax(axis=1)] = True  # even an output that is always zero needs a tap
+    outputs, taps = np.nonzero(kept)
     sources = mirrored(indices[outputs, taps], source_length)
 
     def band(size: int) -> Band:
@@ -56,11 +59,7 @@ def resample(planes: Plane, rows: Axis, columns: Axis) -> Plane:
     stack = np.require(planes, np.float32, ["C", "W"]).reshape(-1, *planes.shape[-2:])
     down, across = rows.down, columns.across
     result = np.empty((len(stack), down.length, across.length), np.float32)
-    # Spare rows, because the second pass reads four groups at a time, past the end of the last row.
-    between = np.empty((stack.shape[1] + 3, len(across.starts) * LANES), np.float32)
-    for plane, target in zip(stack, result, strict=True):
-        _resample_across(plane, across.starts, across.weights, between)
-        _resample_down(between, down.starts, down.weights, target)
+    _resample(stack, across.starts, across.weights, down.starts, down.weights, result)
     return result.reshape(*planes.shape[:-2], down.length, across.length)
 
 
@@ -87,6 +86,17 @@ def shrink(planes: Plane, scale: int, filter_kernel: Kernel = BICUBIC) -> Plane:
     """Shrink by a whole factor. A side that is no multiple of it is mirrored up to the next one."""
     rows, columns = (axis(filter_kernel, side, scale, 0, -(-side // scale)) for side in planes.shape[-2:])
     return resample(planes, rows, columns)
+
+
+@kernel
+def _resample(
+    stack: Plane, across_starts: Array, across: Array, down_starts: Array, down: Array, result: Plane
+) -> None:
+    # Spare rows, because the second pass reads four groups at a time, past the end of the last row.
+    between = np.empty((stack.shape[1] + 3, len(across_starts) * LANES), np.float32)
+    for plane in range(len(stack)):
+        _resample_across(stack[plane], across_starts, across, between)
+        _resample_down(between, down_starts, down, result[plane])
 
 
 @kernel

@@ -73,10 +73,12 @@ def mirrored(indices: Array, length: int) -> Array:
 
 def cut(image: Image, region: Region) -> Image:
     """The region's pixels. Where it reaches past the image, the image is mirrored."""
-    height, width = image.shape[:2]
-    if region.overlap(Region.whole(image.shape)) == region:
+    inside = region.overlap(Region.whole(image.shape))
+    if inside == region:
         return image[region.slices]
-    rows = mirrored(np.arange(region.top, region.bottom), height)
-    columns = mirrored(np.arange(region.left, region.right), width)
-    first = columns.min()
-    return image[rows, first : columns.max() + 1].take(columns - first, axis=1)
+    rows = mirrored(np.arange(region.top, region.bottom), image.shape[0])
+    columns = mirrored(np.arange(region.left, region.right), image.shape[1])
+    # Picking pixels one by one is slow, so only the columns beyond the image are fetched that way.
+    start, stop = (inside.left - region.left, inside.right - region.left) if inside else (0, 0)
+    before, after = (image[rows[:, None], side] for side in (columns[:start], columns[stop:]))
+    return np.hstack([before, image[rows, region.left + start : region.left + stop], after])

@@ -11,6 +11,7 @@ from srviewer.methods.records import Step, Trace
 class Interpolator(Enlarger):
     works_on = "rgb"
     margin = 3
+    tile_side = 320  # so quick that handing out small tiles would take as long as the work
 
     def __init__(self, scale: int, kernel: Kernel) -> None:
         self.scale = scale

@@ -1,10 +1,12 @@
 """Trained models, each one file: a NumPy ``.npz`` archive with a JSON header and no pickle."""
 
+import io
 import json
 import os
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -23,6 +25,16 @@ MODEL_SUFFIX = ".srmodel"
 MAX_MODEL_BYTES = 2**30
 """Unpacked. The largest model that training makes is a few per cent of this."""
 _FORMAT_NAME = "srviewer model"
+_SIGNS_OF_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    MemoryError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,49 +98,67 @@ class Model:
 
 
 def load_model(source: Model | str | os.PathLike[str]) -> Model:
-    """Read a model file. It is read again only once it has changed."""
-    if isinstance(source, Model):
-        return source
-    path = Path(source).absolute()
-    try:
-        status = path.stat()
-        return _read(path, status.st_mtime_ns, status.st_size)
-    except OSError as error:
-        raise SrviewerError(f"Cannot read the model {source}: {error.strerror or error}.") from error
+    """Read a model file, and check all of it. It is read again only once it has changed."""
+    return source if isinstance(source, Model) else _load(Path(source), whole=True)
 
 
 def shipped_model(name: str, scale: int) -> Model:
-    return load_model(RESOURCES / "models" / f"{name}-x{scale}{MODEL_SUFFIX}")
+    """Its arrays are unpacked as they are used: most of a cascade is stages that only ``best`` runs."""
+    return _load(RESOURCES / "models" / f"{name}-x{scale}{MODEL_SUFFIX}", whole=False)
+
+
+def _load(path: Path, whole: bool) -> Model:
+    try:
+        status = path.stat()
+        return _read(path.absolute(), status.st_mtime_ns, status.st_size, whole)
+    except OSError as error:
+        raise SrviewerError(f"Cannot read the model {path}: {error.strerror or error}.") from error
 
 
 @lru_cache(maxsize=16)
-def _read(path: Path, modified: int, size: int) -> Model:
-    damaged = SrviewerError(f"{path.name} is damaged, or is not a srviewer model. Train it again.")
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
-                raise damaged
-            arrays = {}
-            for name in archive.namelist():
-                with archive.open(name) as member:
-                    arrays[name.removesuffix(".npy")] = np.lib.format.read_array(member, allow_pickle=False)
-        header = json.loads(arrays.pop("header").tobytes())
+def _read(path: Path, modified: int, size: int, whole: bool) -> Model:
+    with _refusing_damage(path):
+        if size > MAX_MODEL_BYTES:
+            raise ValueError
+        members = _Members(path)
+        header = json.loads(members["header"].tobytes())
         if header["format"] != _FORMAT_NAME:
-            raise damaged
+            raise ValueError
         if header["version"] <= FORMAT_VERSION:
             degradation, settings = dict(header["degradation"]), dict(header["settings"])
+            arrays = dict(members) if whole else members
             return Model(
                 str(header["method"]), int(header["scale"]), degradation, settings, arrays, path.name
             )
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        KeyError,
-        MemoryError,
-        RuntimeError,
-        TypeError,
-        ValueError,
-    ):
-        raise damaged from None
     raise SrviewerError(f"{path.name} was made by a newer srviewer. Update srviewer to use it.")
+
+
+class _Members(Mapping[str, Array]):
+    """The arrays of an archive, unpacked on each request. The header can be read but is not listed."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._archive = path, zipfile.ZipFile(io.BytesIO(path.read_bytes()))
+        if sum(member.file_size for member in self._archive.infolist()) > MAX_MODEL_BYTES:
+            raise ValueError
+        self._names = [name.removesuffix(".npy") for name in self._archive.namelist() if name != "header.npy"]
+
+    def __getitem__(self, name: str) -> Array:
+        with _refusing_damage(self._path), self._archive.open(f"{name}.npy") as member:
+            return np.lib.format.read_array(member, allow_pickle=False)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+@contextmanager
+def _refusing_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except _SIGNS_OF_DAMAGE:
+        raise SrviewerError(f"{path.name} is damaged, or is not a srviewer model. Train it again.") from None

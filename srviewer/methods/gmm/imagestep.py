@@ -18,7 +18,6 @@ _OFFSETS = np.arange(-_RADIUS, _RADIUS + 1)
 _LEAST_RESPONSE = 0.12
 """A wide blur all but erases the finest detail, and restoring that in full would restore noise."""
 _LEAST_TERM = 0.003
-_LEAST_TAP = 1e-10
 
 
 def image_step(estimate: Plane, source: Plane, scale: int, kernel: Kernel, damping: float) -> Plane:
@@ -73,7 +72,5 @@ def _inverse(scale: int, kernel: Kernel, damping: float) -> list[tuple[float, tu
 def _spreading(length: int, scale: int, kernel: Kernel, taps: tuple[float, ...]) -> Axis:
     """The filter, and then Aᵀ, along one axis."""
     table = np.array([np.convolve(phase, taps) for phase in _transposed(scale, kernel)])
-    # A very narrow blur passes over some pixels altogether, and an axis needs a tap for each of them.
-    table[np.abs(table).max(axis=1) < _LEAST_TAP, table.shape[1] // 2] = _LEAST_TAP
     indices = np.arange(length).repeat(scale)[:, None] + np.arange(table.shape[1]) - table.shape[1] // 2
     return axis_from_taps(indices, np.tile(table, (length, 1)), length)

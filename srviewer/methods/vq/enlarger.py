@@ -44,7 +44,7 @@ class VqEnlarger(Enlarger):
         self.margin = low_band_margin(scale, pyramid_kernel) + 2
         if parameters.constraint == "backprojection":
             self.margin += correction_margin(scale, constraint_kernel)
-        self.tile_side = min(self.tile_side, math.isqrt(2**26 // len(codebook)))
+        self.tile_side = min(320, math.isqrt(2**26 // len(codebook)))
 
     @cached_property
     def examples(self) -> Examples:

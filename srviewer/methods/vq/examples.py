@@ -1,6 +1,6 @@
 """Example pairs from a Laplacian pyramid (section 2 of the paper)."""
 
-from itertools import product
+from itertools import cycle, product
 from typing import NamedTuple
 
 import numpy as np
@@ -64,9 +64,11 @@ def cut_details(large: Plane, small: Plane, at: tuple[Array, Array], scale: int)
 def self_pairs(problem: Problem, pyramid_kernel: Kernel, augment: bool, progress: Progress) -> Pairs:
     """Set A: the input plays the large image, and is shrunk once more to make the small one."""
     scale = problem.scale
-    phases = list(product(range(scale if augment else 1), repeat=2))
     planes = [problem.luma(region) for region in spread(problem.shape, side=96 * scale, most=16)]
-    jobs = list(enumerate(product(planes, phases)))
+    phases = list(product(range(scale if augment else 1), repeat=2))
+    # A large input has enough blocks to choose from without shrinking each part on every grid.
+    grids = min(-(-3 * SELF_PAIRS * scale**2 // sum(plane.size for plane in planes)), len(phases))
+    jobs = list(enumerate(zip([plane for plane in planes for _ in range(grids)], cycle(phases))))
 
     def draw(job: tuple[int, tuple[Plane, tuple[int, ...]]]) -> Pairs:
         seed, (plane, (top, left)) = job

@@ -39,7 +39,10 @@ class Examples:
     def in_every_turn(self, scale: int) -> "Examples":
         constant = np.zeros((TURNS, 1), int)
         orders = np.hstack([constant, 1 + turn_orders(BLOCK), INPUTS + turn_orders(2 * scale)])
-        return Examples(self.rows.take(orders, axis=1).reshape(-1, orders.shape[1]), self.gain.repeat(TURNS))
+        rows = np.empty((len(self.rows), *orders.shape), np.float32)
+        spans = [slice(first, first + 2048) for first in range(0, len(rows), 2048)]
+        map_parallel(lambda span: self.rows[span].take(orders, axis=1, out=rows[span], mode="wrap"), spans)
+        return Examples(rows.reshape(-1, orders.shape[1]), self.gain.repeat(TURNS))
 
     @property
     def features(self) -> Array:
