@@ -61,14 +61,19 @@ class Stage:
     def of(
         cls, scale: int, footprint: Footprint, side: int, trees: list[Tree], weights: Iterable[Array]
     ) -> "Stage":
-        """``weights`` has, for each tree, leaves × features × outputs."""
+        """``weights`` gives leaves × features × outputs, tree after tree, in pieces of any number of leaves."""
+        packed = np.empty(
+            (len(trees), trees[0].leaf_count, -(-side * side // _RUN), footprint.size, LANES), np.uint32
+        )
+        unfilled = packed.reshape(-1, *packed.shape[2:])
+        for piece in weights:
+            unfilled[: len(piece)] = _packed(piece)
+            unfilled = unfilled[len(piece) :]
         normals, thresholds = (
             np.stack([tree.normals for tree in trees]),
             np.stack([tree.thresholds for tree in trees]),
         )
-        return cls(
-            scale, footprint, side, normals, thresholds, np.stack([_packed(table) for table in weights])
-        )
+        return cls(scale, footprint, side, normals, thresholds, packed)
 
     @property
     def trees(self) -> list[Tree]:
@@ -98,7 +103,7 @@ def _packed(weights: Array) -> Array:
     padded[..., :outputs] = weights
     halves = (padded.view(np.uint32) + 0x8000).reshape(leaves, features, -1, 2, LANES)
     pairs = (halves[..., 0, :] >> 16) | (halves[..., 1, :] & 0xFFFF0000)
-    return np.ascontiguousarray(pairs.transpose(0, 2, 1, 3))
+    return pairs.transpose(0, 2, 1, 3)
 
 
 @kernel

@@ -6,6 +6,7 @@ a few small whole numbers, which the archive compresses.
 """
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count, takewhile
 
@@ -78,13 +79,20 @@ def decode_stage(model: Model, index: int) -> Stage:
         strict=True,
     )
     forest = [Tree(*arrays) for arrays in zip(normals, thresholds, strict=True)]
-    return Stage.of(model.scale, footprint, side, forest, (_decoded(*tree) for tree in coded))
+    return Stage.of(
+        model.scale, footprint, side, forest, (piece for tree in coded for piece in _decoded(*tree))
+    )
 
 
 load_stage = lru_cache(maxsize=12)(decode_stage)
 
 
-def _decoded(codes: Array, steps: Array, input_basis: Array, output_basis: Array, mean: Array) -> Array:
-    outputs, features, leaves = codes.shape
-    mixed = (input_basis @ (codes * steps)).reshape(outputs, -1).T @ output_basis
-    return mixed.reshape(features, leaves, outputs).transpose(1, 0, 2) + mean
+def _decoded(
+    codes: Array, steps: Array, input_basis: Array, output_basis: Array, mean: Array
+) -> Iterator[Array]:
+    """The weights, a few leaves at a time: all at once they would need several times the memory."""
+    for first in range(0, len(steps), 64):
+        coefficients = (
+            np.ascontiguousarray(codes[..., first : first + 64].T) * steps[first : first + 64, None, None]
+        )
+        yield input_basis @ coefficients @ output_basis + mean

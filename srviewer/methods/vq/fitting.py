@@ -10,6 +10,7 @@ from srviewer.methods.backprojection import BackProjector
 from srviewer.methods.interface import Enlarger, Problem, TrainingSet
 from srviewer.methods.model import Model, load_model, shipped_model
 from srviewer.methods.records import History
+from srviewer.methods.symmetry import TURNS
 from srviewer.methods.vq.blocks import FEATURES
 from srviewer.methods.vq.codebook import classify, train_codebook
 from srviewer.methods.vq.enlarger import VqEnlarger
@@ -19,6 +20,7 @@ from srviewer.methods.vq.predictors import INPUTS, Examples, class_means, least_
 from srviewer.methods.vq.stored import sample_pairs, stored_pairs
 
 _FEWEST_PAIRS = 64
+_MOST_EXAMPLE_BYTES = 100_000_000
 _CHUNK = 16384
 _TRAINED_SETTINGS = ("normalise", "augment", "classes", "predictor", "rate")
 
@@ -81,7 +83,8 @@ def _model_examples(model: Model, scale: int, normalise: bool, augment: bool) ->
 
 
 def _examples(pairs: Pairs, scale: int, normalise: bool, augment: bool) -> Examples:
-    examples = Examples.of(pairs, normalise)
+    step = 1 + TURNS * (pairs.blocks.nbytes + pairs.details.nbytes) // _MOST_EXAMPLE_BYTES
+    examples = Examples.of(Pairs(pairs.blocks[::step], pairs.details[::step]), normalise)
     return examples.in_every_turn(scale) if augment else examples
 
 
