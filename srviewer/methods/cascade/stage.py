@@ -61,7 +61,7 @@ class Stage:
     def of(
         cls, scale: int, footprint: Footprint, side: int, trees: list[Tree], weights: Iterable[Array]
     ) -> "Stage":
-        """``weights`` gives leaves × features × outputs, tree after tree, in pieces of any number of leaves."""
+        """``weights`` gives leaves × features × outputs, tree after tree, in pieces of any size."""
         packed = np.empty(
             (len(trees), trees[0].leaf_count, -(-side * side // _RUN), footprint.size, LANES), np.uint32
         )

@@ -20,7 +20,7 @@ from srviewer.methods.vq.predictors import INPUTS, Examples, class_means, least_
 from srviewer.methods.vq.stored import sample_pairs, stored_pairs
 
 _FEWEST_PAIRS = 64
-_MOST_EXAMPLE_BYTES = 100_000_000
+_MOST_EXAMPLE_BYTES = 70_000_000
 _CHUNK = 16384
 _TRAINED_SETTINGS = ("normalise", "augment", "classes", "predictor", "rate")
 
