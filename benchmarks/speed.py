@@ -149,9 +149,7 @@ def commands(models: Path) -> None:
             },
             1,
         )
-    show(
-        {"Command, start-up included": None, "s": 2}, [[f"`{name}`", taken] for name, taken in times.items()]
-    )
+    show({"Command, start-up included": None, "s": 2}, [[name, taken] for name, taken in times.items()])
 
 
 def plot(times: dict[str, float], models: Path, set5: Path, output: Path) -> None:
@@ -176,7 +174,7 @@ def plot(times: dict[str, float], models: Path, set5: Path, output: Path) -> Non
         colour, marker = ("#0072b2", "o") if name in OURS else ("#d55e00", "s")
         axes.plot(1000 * times[name], psnr, marker, color=colour)
         label = "FSRCNN in ONNX Runtime\n(published PSNR)" if name == ONNX else name
-        above = name in OURS
+        above = name in OURS or name == BASELINE
         axes.annotate(
             label,
             (1000 * times[name], psnr),

@@ -36,3 +36,23 @@ def test_the_commands(command, page):
 def test_the_python(capsys):
     exec(examples("python.md", "python"), {})
     assert capsys.readouterr().out.endswith("stopped\n")
+
+
+def test_the_readme(command, capsys):
+    for line in examples("../README.md", "sh").splitlines():
+        if line.startswith("srviewer "):
+            assert command(*shlex.split(line)[1:]).code == 0, line
+    exec(examples("../README.md", "python"), {})
+    assert "stage 1" in capsys.readouterr().out
+
+
+def test_every_link_leads_somewhere():
+    for page in [DOCS.parent / "README.md", *DOCS.glob("*.md")]:
+        for target, heading in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", page.read_text("utf-8")):
+            path = page.parent / target if target else page
+            assert path.exists(), (page.name, target)
+            if heading:
+                titles = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+                assert heading in [
+                    re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles
+                ]
