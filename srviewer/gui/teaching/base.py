@@ -12,9 +12,9 @@ from srviewer.comparison.lessons import Cue
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source, size_text
+from srviewer.gui.following import DockView, Latest, Work
 from srviewer.gui.tools import PaneEvent, PaneTool
 from srviewer.gui.widgets import ElidedLabel, button, column, holding, label, plain_tip, row
-from srviewer.gui.workbench.following import DockView, Latest, Work
 from srviewer.imaging.tiling import Region
 from srviewer.methods.registry import get_method
 

@@ -14,13 +14,13 @@ from srviewer.comparison.lessons import Cue
 from srviewer.comparison.panes import INPUT, Pane
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
+from srviewer.gui.following import Latest, Work
 from srviewer.gui.teaching.base import MethodView
 from srviewer.gui.teaching.controls import gallery
 from srviewer.gui.teaching.painting import GREY, ColourBar, coloured, tile_icon
 from srviewer.gui.teaching.plots import Plot, export_button
 from srviewer.gui.tools import PaneEvent
 from srviewer.gui.widgets import button, describe, row
-from srviewer.gui.workbench.following import Latest, Work
 from srviewer.imaging.arrays import Array
 from srviewer.imaging.parallel import Progress
 

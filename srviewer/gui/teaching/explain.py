@@ -15,13 +15,13 @@ from srviewer.comparison.lessons import Cue
 from srviewer.comparison.panes import INPUT, Pane
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
+from srviewer.gui.following import Work
 from srviewer.gui.teaching.base import MethodView
 from srviewer.gui.teaching.painting import HIGHLIGHT
 from srviewer.gui.teaching.plots import Plot
 from srviewer.gui.teaching.tiles import TilePanel
 from srviewer.gui.tools import PaneEvent
 from srviewer.gui.widgets import column, describe, label, row
-from srviewer.gui.workbench.following import Work
 from srviewer.gui.workbench.shapes import outline
 from srviewer.imaging.tiling import Region
 

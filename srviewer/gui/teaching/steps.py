@@ -16,11 +16,11 @@ from srviewer.comparison.panes import Pane
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
+from srviewer.gui.following import Work
 from srviewer.gui.teaching.base import MethodView
 from srviewer.gui.teaching.controls import gallery, scrubber
 from srviewer.gui.teaching.painting import SCALES, ColourBar, number, tile_icon, to_image
 from srviewer.gui.widgets import column, label, row
-from srviewer.gui.workbench.following import Work
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

@@ -17,10 +17,10 @@ from srviewer.comparison.source import Source
 from srviewer.comparison.sweep import Trial, sweep, sweep_values, sweepable
 from srviewer.comparison.tables import Column, Table
 from srviewer.gui.editors import SpinBox
+from srviewer.gui.following import Work
 from srviewer.gui.teaching.base import MethodView
 from srviewer.gui.teaching.plots import Plot, export_button
 from srviewer.gui.widgets import button, describe, label, row
-from srviewer.gui.workbench.following import Work
 from srviewer.imaging.parallel import Progress
 from srviewer.methods.parameters import Parameter
 from srviewer.methods.records import Curve

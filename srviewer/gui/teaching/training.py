@@ -14,12 +14,12 @@ from srviewer.comparison.lessons import Cue
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
+from srviewer.gui.following import Work
 from srviewer.gui.teaching.base import MethodView
 from srviewer.gui.teaching.controls import scrubber
 from srviewer.gui.teaching.plots import Plot, export_button
 from srviewer.gui.teaching.tiles import TilePanel
 from srviewer.gui.widgets import button, row
-from srviewer.gui.workbench.following import Work
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

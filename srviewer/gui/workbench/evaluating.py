@@ -13,9 +13,9 @@ from srviewer.comparison.panes import full_title
 from srviewer.comparison.setup import Mode, Pinned, Setup
 from srviewer.comparison.tables import Cell, Column, Table
 from srviewer.gui import dialogs
+from srviewer.gui.following import make_room
 from srviewer.gui.table_view import TableView
 from srviewer.gui.widgets import ElidedLabel, button, column, describe, label, plain_tip, row
-from srviewer.gui.workbench.following import make_room
 from srviewer.imaging.parallel import Progress
 from srviewer.methods.engine import check_scale
 

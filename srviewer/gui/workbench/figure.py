@@ -13,9 +13,9 @@ from srviewer.comparison.figure.drawing import FORMATS, draw, save_figure
 from srviewer.comparison.figure.layout import lay_out
 from srviewer.errors import SrviewerError
 from srviewer.gui import dialogs
+from srviewer.gui.following import DockView, Latest
 from srviewer.gui.widgets import button, column, describe, holding, menu_text, row
 from srviewer.gui.workbench.boxes import Boxes
-from srviewer.gui.workbench.following import DockView, Latest
 from srviewer.imaging.parallel import Progress
 
 if TYPE_CHECKING:

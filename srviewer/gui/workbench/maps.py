@@ -18,8 +18,8 @@ from srviewer.comparison.analysis.maps import (
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
+from srviewer.gui.following import Latest
 from srviewer.gui.widgets import ElidedLabel, describe, icon_button, label, plain_tip, row
-from srviewer.gui.workbench.following import Latest
 from srviewer.imaging.arrays import Plane
 from srviewer.imaging.parallel import Progress
 

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 from srviewer.comparison.analysis.pixels import Point
 from srviewer.comparison.scores import conditions
 from srviewer.comparison.tables import Column, Table
+from srviewer.gui.following import DockView, Latest
 from srviewer.gui.table_view import TableView
 from srviewer.gui.tools import PaneTool
 from srviewer.gui.widgets import ElidedLabel, Segments, button, column, describe, label, row
-from srviewer.gui.workbench.following import DockView, Latest
 from srviewer.gui.workbench.shapes import Sketch, outline, region_between, region_text
 from srviewer.imaging.metrics import CHANNELS, Score, score
 from srviewer.imaging.parallel import Progress

@@ -13,10 +13,10 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 from srviewer.comparison.analysis.pixels import Point, line_profile
 from srviewer.comparison.analysis.spectrum import radial_spectrum
 from srviewer.comparison.panes import Pane
+from srviewer.gui.following import DockView, Latest
 from srviewer.gui.theme import colours
 from srviewer.gui.tools import PaneTool
 from srviewer.gui.widgets import button, column, describe, holding, label, row
-from srviewer.gui.workbench.following import DockView, Latest
 from srviewer.gui.workbench.shapes import Sketch, middle_of, outline
 from srviewer.imaging.arrays import Array
 from srviewer.imaging.parallel import Progress
