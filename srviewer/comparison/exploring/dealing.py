@@ -155,7 +155,7 @@ class Dealer:
         )
         return [
             TileCard("Patch", f"From the {_PLANES[sorted_by]}.", [Tile(self._in_levels(patch))], "grey"),
-            TileCard("Prepared", "Turned. One middle cell is its contrast.", prepared, "grey"),
+            TileCard("Prepared", "Turned, and its contrast.", prepared, "grey"),
             TileCard(
                 "Path through the tree",
                 f"Much of this pattern? The answers lead to leaf {vote.label}.",
