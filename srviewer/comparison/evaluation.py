@@ -14,7 +14,7 @@ from srviewer.imaging.arrays import Image
 from srviewer.imaging.degradation import Degradation
 from srviewer.imaging.files import read_image
 from srviewer.imaging.metrics import Protocol, Score, match_truth, score
-from srviewer.imaging.parallel import Progress, no_progress, share
+from srviewer.imaging.parallel import Progress, no_progress, nth_share, share
 from srviewer.imaging.resizing import Size
 from srviewer.methods.engine import check_scale
 from srviewer.methods.interface import Method
@@ -153,13 +153,13 @@ def evaluate(
     rows: list[Row] = []
     skipped, notes = list(dataset.unpaired), list[str]()
     for number, case in enumerate(dataset.cases):
-        step = share(progress, number / len(dataset.cases), (number + 1) / len(dataset.cases))
+        step = nth_share(progress, number, len(dataset.cases))
         step(0)
         found = []
         try:
             small, truth = _load(case, conditions, notes)
             for place, (contender, recipe) in enumerate(zip(contenders, recipes, strict=True)):
-                turn = share(step, place / len(recipes), (place + 1) / len(recipes))
+                turn = nth_share(step, place, len(recipes))
                 if not rows:  # loading code and models is no part of a method's time
                     recipe.apply(small[:_WARM_UP_SIDE, :_WARM_UP_SIDE], share(turn, 0, 0))
                 start = time.perf_counter()

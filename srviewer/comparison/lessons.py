@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from srviewer.comparison import saved
+from srviewer.comparison.exploring.survey import ORDERS
 from srviewer.comparison.saved import Saved, from_document, read_document
 from srviewer.comparison.saved_fields import Fields
 from srviewer.errors import SrviewerError
@@ -107,7 +108,7 @@ def _cue(entry: Any) -> Cue:
         return Cue(
             fields.choice("view", VIEWS, "none"),
             None if row < 0 else (row, column),
-            fields.choice("order", ("use", "orientation", "gain"), "use"),
+            fields.choice("order", ORDERS, "use"),
             fields.take("class_map", bool, False),
             fields.number("step", int, 1, 1000, 1),
             fields.take("parameter", str, ""),

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from srviewer.comparison.source import Source
+from srviewer.comparison.source import Source, Stamp
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Image
-from srviewer.imaging.atomic import require_writable
+from srviewer.imaging.atomic import is_one_of, require_writable
 from srviewer.imaging.files import format_for, write_image
 from srviewer.imaging.parallel import Progress, share
 from srviewer.methods.upscaling import Recipe
@@ -17,10 +17,9 @@ def check_target(source: Source, path: Path, shape: tuple[int, ...]) -> None:
     """Refuse, before any work, a path that a result of this shape cannot or must not go to."""
     format_for(path).require_size(shape)
     require_writable(path, overwrite=True)
-    for stamp in (source.request.image, source.request.truth):
-        original = getattr(stamp, "path", None)
-        if original and path.exists() and original.exists() and path.samefile(original):
-            raise SrviewerError(f"{path.name} is the original. Choose another name for the result.")
+    stamps = source.request.image, source.request.truth
+    if is_one_of(path, (stamp.path for stamp in stamps if isinstance(stamp, Stamp))):
+        raise SrviewerError(f"{path.name} is the original. Choose another name for the result.")
 
 
 def save_enlarged(

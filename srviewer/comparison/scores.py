@@ -7,6 +7,7 @@ from srviewer.comparison.setup import Mode, Setup
 from srviewer.comparison.tables import Column, Table
 from srviewer.imaging.metrics import Score
 
+NO_TRUTH = "Scores need a truth. Choose Shrink and score, or load a truth for this image."
 _COLUMNS = (
     Column("Method"),
     Column("PSNR (dB)", 2, max),

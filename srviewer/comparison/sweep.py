@@ -9,7 +9,7 @@ import numpy as np
 
 from srviewer.comparison.source import Source
 from srviewer.imaging.metrics import Protocol, score
-from srviewer.imaging.parallel import Progress, no_progress, share
+from srviewer.imaging.parallel import Progress, no_progress, nth_share, share
 from srviewer.methods.engine import fit
 from srviewer.methods.interface import Method
 from srviewer.methods.parameters import Parameter
@@ -47,7 +47,7 @@ def sweep(
 ) -> Iterator[Trial]:
     """Each trial as soon as it is done. Its time includes fitting, as a pane's does."""
     for index, value in enumerate(values):
-        part = share(progress, index / len(values), (index + 1) / len(values))
+        part = nth_share(progress, index, len(values))
         start = time.perf_counter()
         fitted = fit(
             source.problem, method, dataclasses.replace(parameters, **{name: value}), share(part, 0, 0.4)

@@ -14,7 +14,8 @@ _FORMATS = {
 
 
 def image_from(shown: Array) -> QImage:
-    """A copy of a pyramid's layer."""
+    """A copy of 8-bit rows × columns × channels, such as a pyramid's layer."""
+    shown = np.ascontiguousarray(shown)
     height, width, channels = shown.shape
     return QImage(shown.data, width, height, width * channels, _FORMATS[channels]).copy()
 

@@ -5,14 +5,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from srviewer.comparison.scores import score_table
+from srviewer.comparison.scores import NO_TRUTH, score_table
 from srviewer.gui.table_view import TableView
 from srviewer.gui.widgets import column, holding, label, row
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow
-
-_NO_TRUTH = "Scores need a truth. Choose Shrink and score, or load a truth for this image."
 
 
 class ScoresPanel(QWidget):
@@ -42,6 +40,6 @@ class ScoresPanel(QWidget):
         table = score_table(comparison.panes, comparison.baseline, comparison.setup)
         self.table.show_table(table)
         scored = comparison.pane("truth") is not None
-        self.conditions.setText(f"Whole image, {table.protocol}" if scored else _NO_TRUTH)
+        self.conditions.setText(f"Whole image, {table.protocol}" if scored else NO_TRUTH)
         for copier in self.copy_buttons.values():
             copier.setEnabled(bool(table.rows))

@@ -93,10 +93,6 @@ class Stage(QWidget):
             self._replacements[pane_id] = _Addition(pyramid, pane.result, label, score_text)
         self._refresh()
 
-    def clear_pictures(self) -> None:
-        self._replacements.clear()
-        self._refresh()
-
     def set_overlay(self, owner: Hashable, pane_id: str, pyramid: Pyramid | None) -> None:
         """Draw an RGBA ``pyramid`` over the pane, until its result changes."""
         self._overlays.pop((owner, pane_id), None)

@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -26,6 +26,11 @@ def require_writable(path: Path, *, overwrite: bool = False) -> None:
             raise SrviewerError(f"Cannot write {path}: there is no folder {path.parent}.")
     except OSError as error:
         raise _failure(path, error) from error
+
+
+def is_one_of(path: Path, files: Iterable[Path]) -> bool:
+    """Whether writing to ``path`` would replace one of these files, under any of its names."""
+    return path.exists() and any(file.exists() and path.samefile(file) for file in files)
 
 
 @contextmanager

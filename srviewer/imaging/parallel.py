@@ -32,6 +32,11 @@ def share(progress: Progress, start: float, stop: float) -> Progress:
     return lambda done: progress(start + (stop - start) * done)
 
 
+def nth_share(progress: Progress, index: int, count: int) -> Progress:
+    """The callback for one of ``count`` equal steps."""
+    return share(progress, index / count, (index + 1) / count)
+
+
 def thread_count() -> int:
     """The cores that this process may use, unless ``SRVIEWER_THREADS`` says otherwise."""
     chosen = os.environ.get("SRVIEWER_THREADS", "")

@@ -31,6 +31,12 @@ class Region(NamedTuple):
     def scaled(self, scale: int) -> "Region":
         return Region(*(edge * scale for edge in self))
 
+    def under(self, scale: int) -> "Region":
+        """The smallest region that covers this one once it is ``scaled``."""
+        return Region(
+            self.top // scale, self.left // scale, -(-self.bottom // scale), -(-self.right // scale)
+        )
+
     def grown(self, margin: int) -> "Region":
         return Region(self.top - margin, self.left - margin, self.bottom + margin, self.right + margin)
 

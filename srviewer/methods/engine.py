@@ -94,6 +94,12 @@ class Fitted:
             result[:colours] += alpha_weighting(result[:colours], planes, scale, core)
         return from_planes(result, problem.image, problem.levels)
 
+    def render_output(self, region: Region) -> Image:
+        """As ``render``, for a region that is given in output pixels."""
+        scale = self.problem.scale
+        under = region.under(scale)
+        return self.render(under)[region.moved(-under.top * scale, -under.left * scale).slices]
+
     def planes_around(self, region: Region) -> tuple[Plane, Region]:
         """The planes of a region's context, and where the region lies once they are enlarged."""
         context = self.context(region)

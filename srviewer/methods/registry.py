@@ -30,7 +30,7 @@ DEFAULT_METHOD = "cascade"
 def choose_method(name: str | None, model: Any = None) -> Method:
     """The method that is named; failing that, the one that the model is for; failing that, the default."""
     if name is None and model and isinstance(model, Model | str | os.PathLike):
-        name = "onnx" if str(model).lower().endswith(".onnx") else load_model(model).method
+        name = onnx.ONNX.name if str(model).lower().endswith(onnx.ONNX_SUFFIX) else load_model(model).method
     return get_method(DEFAULT_METHOD if name is None else name)
 
 

@@ -72,11 +72,7 @@ def _expanded(images: Source | Iterable[Source]) -> Iterator[Image | Path]:
     elif isinstance(images, str | os.PathLike):
         if not Path(images).exists():
             raise SrviewerError(f"There is no file or folder {images}.")
-        if not Path(images).is_dir():
-            yield Path(images)
-        for folder, subfolders, _ in os.walk(images):
-            subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-            yield from list_images(Path(folder))
+        yield from list_images(images, recursive=True) if Path(images).is_dir() else [Path(images)]
     elif isinstance(images, Iterable):
         for image in images:
             yield from _expanded(image)

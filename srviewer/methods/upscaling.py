@@ -156,11 +156,7 @@ class Recipe:
         def read(region: Region) -> Plane:
             if last is None:
                 return original.planes(region)
-            scale = last.problem.scale
-            top, left, bottom, right = region
-            under = Region(top // scale, left // scale, -(-bottom // scale), -(-right // scale))
-            pixels = last.render(under)[region.moved(-under.top * scale, -under.left * scale).slices]
-            return to_planes(pixels, original.levels)
+            return to_planes(last.render_output(region), original.levels)
 
         def fill(tile: Region) -> None:
             planes = resized_tile(read, source_shape, shape, tile, self.method.interpolates_with or LANCZOS)

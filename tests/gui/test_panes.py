@@ -173,6 +173,7 @@ def test_a_narrow_caption_keeps_both_scores(window, settle):
     window.comparison.change(methods=("nearest", "bilinear", "bicubic", "lanczos", "backprojection"))
     window.resize(1040, 720)
     settle(window)
+    QApplication.sendPostedEvents()  # if its score came last, the label still has the width of its old text
     score, pane = window.stage.caption("lanczos").score, window.comparison.pane("lanczos")
     assert score.text().endswith(f"{pane.score.ssim:.4f}")
     assert score.fontMetrics().horizontalAdvance(score.text()) <= score.width() < 200
@@ -244,7 +245,7 @@ def test_an_added_picture_can_keep_the_results_scores_from_standing_over_it(wind
         "backprojection", Pyramid.of(np.zeros((96, 128), np.uint8)), "Step 1", "Unscored"
     )
     assert (caption.score.text(), caption.time.text(), caption.best.isVisible()) == ("Unscored", "", False)
-    window.stage.clear_pictures()
+    window.stage.set_picture("backprojection", None)
     assert caption.best.isVisible()
 
 

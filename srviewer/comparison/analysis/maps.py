@@ -75,8 +75,7 @@ def map_extent(shape: tuple[int, int], visible: Region | None) -> tuple[Region, 
     if visible and shape[0] * shape[1] > MAX_MAP_PIXELS:
         # Snapped outwards to a coarse grid, so that most pans need no new map.
         grid = max(_TILE_SIDE, 2 ** (max(visible.shape).bit_length() - 2))
-        top, left, bottom, right = visible.grown(grid // 2)
-        snapped = Region(top // grid, left // grid, -(-bottom // grid), -(-right // grid)).scaled(grid)
+        snapped = visible.grown(grid // 2).under(grid).scaled(grid)
         region = snapped.overlap(whole) or whole
     block = 1
     while region.shape[0] * region.shape[1] > MAX_MAP_PIXELS * block**2:
@@ -127,11 +126,7 @@ def _measure(
         return ssim_map(cut(pixels, around), cut(truth, around), channel)[inner, inner]
 
     def detail(tile: Region) -> Plane:
-        small = Region(
-            tile.top // scale, tile.left // scale, -(-tile.bottom // scale), -(-tile.right // scale)
-        )
-        bicubic = Fitted(source.problem, Interpolator(scale, BICUBIC)).render(small)
-        bicubic = bicubic[tile.moved(-small.top * scale, -small.left * scale).slices]
+        bicubic = Fitted(source.problem, Interpolator(scale, BICUBIC)).render_output(tile)
         return np.subtract(*scored_planes(pixels[tile.slices], bicubic, "y"))[0]
 
     return {

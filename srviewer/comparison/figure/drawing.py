@@ -10,7 +10,7 @@ import numpy as np
 from srviewer.comparison.figure.content import Content
 from srviewer.comparison.figure.layout import Page, lay_out
 from srviewer.errors import SrviewerError
-from srviewer.imaging.atomic import atomic_write
+from srviewer.imaging.atomic import atomic_write, is_one_of
 from srviewer.imaging.parallel import Progress, no_progress
 from srviewer.imaging.tiling import Region
 
@@ -39,7 +39,7 @@ def figure_format(path: Path) -> str:
 def save_figure(
     content: Content, path: Path, *, overwrite: bool = False, progress: Progress = no_progress
 ) -> None:
-    if path.exists() and any(file.exists() and path.samefile(file) for file in content.files):
+    if is_one_of(path, content.files):
         raise SrviewerError(
             f"{path.name} already exists, and the figure is made from it. Choose another name."
         )

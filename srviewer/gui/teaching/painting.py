@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPaintEvent, QPen, QP
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from srviewer.comparison.analysis.maps import DETAIL
+from srviewer.gui.clipboard import image_from
 from srviewer.gui.theme import colours
 from srviewer.imaging.arrays import Array
 
@@ -14,24 +15,12 @@ SCALES = {"grey": GREY, "signed": DETAIL.colours}
 HIGHLIGHT = "#ffd60a"
 
 
-def to_image(pixels: Array) -> QImage:
-    """From rows × columns × RGB or RGBA."""
-    pixels = np.ascontiguousarray(pixels)
-    height, width, channels = pixels.shape
-    layout = {
-        1: QImage.Format.Format_Grayscale8,
-        3: QImage.Format.Format_RGB888,
-        4: QImage.Format.Format_RGBA8888,
-    }
-    return QImage(pixels.data, width, height, width * channels, layout[channels]).copy()
-
-
 def coloured(values: Array, scale: Array, limits: tuple[float, float]) -> QImage:
     """NaN is transparent."""
     low, high = limits
     steps = np.nan_to_num((values - low) / (high - low)).clip(0, 1) * (len(scale) - 1)
     opacity = np.where(np.isnan(values), 0, 255).astype(np.uint8)
-    return to_image(np.dstack([scale[np.rint(steps).astype(int)], opacity]))
+    return image_from(np.dstack([scale[np.rint(steps).astype(int)], opacity]))
 
 
 def tile_icon(picture: QPixmap) -> QIcon:
@@ -59,7 +48,7 @@ class ColourBar(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def show_scale(self, scale: Array, low: str, high: str) -> None:
-        self._ramp, self.ends = to_image(scale[None]), (low, high)
+        self._ramp, self.ends = image_from(scale[None]), (low, high)
         self.updateGeometry()
         self.update()
 

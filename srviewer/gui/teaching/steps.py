@@ -16,10 +16,11 @@ from srviewer.comparison.panes import Pane
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
+from srviewer.gui.clipboard import image_from
 from srviewer.gui.following import Work
 from srviewer.gui.teaching.base import MethodView
 from srviewer.gui.teaching.controls import gallery, scrubber
-from srviewer.gui.teaching.painting import SCALES, ColourBar, number, tile_icon, to_image
+from srviewer.gui.teaching.painting import SCALES, ColourBar, number, tile_icon
 from srviewer.gui.widgets import column, label, row
 
 if TYPE_CHECKING:
@@ -134,4 +135,4 @@ def _thumbnail(pyramid: Pyramid, camera: Camera) -> QIcon:
     )
     side, pixels = _THUMBNAIL_PIXELS // pyramid.pixel_size, pyramid.layers[0]
     crop = pixels[window_around((pixels.shape[0], pixels.shape[1]), y, x, side).slices]
-    return tile_icon(QPixmap.fromImage(to_image(crop).scaled(192, 192, Qt.AspectRatioMode.KeepAspectRatio)))
+    return tile_icon(QPixmap.fromImage(image_from(crop).scaled(192, 192, Qt.AspectRatioMode.KeepAspectRatio)))

@@ -90,7 +90,6 @@ def _add_measuring(window: "MainWindow") -> None:
 def _add_figure(window: "MainWindow") -> None:
     boxes = Boxes(window)
     window.stage.add_tool(boxes)
-    window.events.setup_changed.connect(window.stage.redraw)
     tip = "Preview the paper figure: the image with boxes, and each pane's crops."
     window.add_dock("figure", "Figure", lambda: FigureView(window, boxes), tip=tip, menu="Analyse")
     window.add_action("Analyse", "Draw a box for the figure", boxes.sketch, "B")

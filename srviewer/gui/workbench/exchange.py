@@ -10,6 +10,7 @@ from srviewer.comparison.outside import files_in_use, is_result_for, pair_scale
 from srviewer.comparison.saved import COMPARISON_SUFFIX, Saved, load_comparison, save_comparison
 from srviewer.comparison.setup import Mode, Outside
 from srviewer.gui import dialogs
+from srviewer.imaging.atomic import is_one_of
 from srviewer.imaging.files import write_image
 from srviewer.methods.onnx import ONNX, ONNX_SUFFIX, OnnxParameters, model_scale
 
@@ -57,11 +58,7 @@ class Exchange:
         suffix = ".tif" if source.input.dtype.kind == "f" else ".png"
         suggested = window.files.folder / f"{Path(source.name).stem}-input-x{source.scale}{suffix}"
         path = dialogs.ask_save(window, "Save the input", suggested, dialogs.IMAGES_TO_SAVE)
-        if (
-            path
-            and path.exists()
-            and any(path.samefile(used) for used in files_in_use(self._comparison) if used.exists())
-        ):
+        if path and is_one_of(path, files_in_use(self._comparison)):
             window.banner.warn(f"{path.name} is part of this comparison. Choose another name.")
         elif path:
             metadata = source.picture.metadata.scaled(source.input.shape[1] / source.picture.pixels.shape[1])

@@ -85,9 +85,7 @@ class PixelGrid(PaneTool):
         if pane.result is None or visible is None or canvas.stage.replacement(pane):
             return []
         pixels, size = pane.result.pixels, pane.result.pyramid.pixel_size
-        cells = Region(
-            visible.top // size, visible.left // size, -(-visible.bottom // size), -(-visible.right // size)
-        )
+        cells = visible.under(size)
         letters = {"uint8": 3, "uint16": 5}.get(pixels.dtype.name, 7)
         needed = font_size * max(1.25 * channel_count(pixels), 0.65 * letters) + 4
         if canvas.magnification * size < needed or math.prod(cells.shape) > _MAX_LABELLED_PIXELS:

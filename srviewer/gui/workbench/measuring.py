@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from srviewer.comparison.analysis.pixels import Point
-from srviewer.comparison.scores import conditions
+from srviewer.comparison.scores import NO_TRUTH, conditions
 from srviewer.comparison.tables import Column, Table
 from srviewer.gui.following import DockView, Latest
 from srviewer.gui.table_view import TableView
@@ -26,7 +26,6 @@ _AREAS = {
     False: ("Visible", "Score what the panes show, as you pan and zoom."),
     True: ("Drawn", "Score a rectangle: drag on any pane, or press Enter (R)."),
 }
-_NO_TRUTH = "Scores need a truth. Choose Shrink and score, or load a truth for this image."
 
 
 class ProtocolControls(QWidget):
@@ -94,7 +93,7 @@ class RegionScores(DockView):
         region, protocol = self._mark.region or comparison.visible_region, comparison.protocol
         if source is None or (truth := source.truth) is None or region is None:
             self._latest.forget()
-            self._explain(_NO_TRUTH)
+            self._explain(NO_TRUTH)
             return
         results = {pane.id: pane.result for pane in comparison.panes if pane.is_scored and pane.result}
 

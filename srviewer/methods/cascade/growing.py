@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from srviewer.imaging.arrays import Array
-from srviewer.imaging.parallel import Progress, map_parallel, share
+from srviewer.imaging.parallel import Progress, map_parallel, nth_share
 from srviewer.methods.cascade.examples import Examples
 from srviewer.methods.cascade.patches import LEADING_FEATURES, Footprint
 from srviewer.methods.cascade.stage import Tree
@@ -47,7 +47,7 @@ def grow_tree(
     nodes = [random.permutation(len(leading))]
     for level in range(depth):
         jobs = list(enumerate(nodes, 2**level))
-        pairs = map_parallel(split, jobs, share(progress, level / depth, (level + 1) / depth))
+        pairs = map_parallel(split, jobs, nth_share(progress, level, depth))
         nodes = [half for pair in pairs for half in pair]
     return tree
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Array
-from srviewer.imaging.parallel import Progress, map_parallel, share
+from srviewer.imaging.parallel import Progress, map_parallel, nth_share, share
 from srviewer.methods.cascade.examples import CROP_SIDE, Crop, Examples, draw_crop
 from srviewer.methods.cascade.growing import grow_tree
 from srviewer.methods.cascade.parameters import PLANS, CascadeParameters, StagePlan
@@ -38,9 +38,7 @@ def train(training_set: TrainingSet, parameters: CascadeParameters, progress: Pr
     stages: list[Stage] = []
     for index, plan in enumerate(plans):
         trainer = StageTrainer(training_set, parameters, stages, plan)
-        arrays |= stage_arrays(
-            index, plan.footprint, trainer.run(share(progress, index / len(plans), (index + 1) / len(plans)))
-        )
+        arrays |= stage_arrays(index, plan.footprint, trainer.run(nth_share(progress, index, len(plans))))
         # The next stage learns from this one as it is stored, rounding and all.
         stages.append(decode_stage(Model("cascade", training_set.scale, {}, {}, arrays), index))
     return arrays
@@ -74,7 +72,7 @@ class StageTrainer:
         weights = np.zeros((len(trees), trees[0].leaf_count, plan.footprint.size, self.side**2), np.float32)
         so_far = None
         for done in range(plan.passes):
-            watch = share(progress, 0.5 + 0.5 * done / plan.passes, 0.5 + 0.5 * (done + 1) / plan.passes)
+            watch = nth_share(share(progress, 0.5, 1), done, plan.passes)
             moments = self._moments(trees, so_far, share(watch, 0, 0.8))
             change = np.stack(
                 map_parallel(
@@ -96,10 +94,7 @@ class StageTrainer:
         depth = min(
             plan.depth + 2 - self.training_set.scale, max(int(math.log2(fitted_on / _FEWEST_PER_LEAF + 1)), 1)
         )
-        watches = [
-            share(progress, 0.2 + 0.8 * tree / plan.trees, 0.2 + 0.8 * (tree + 1) / plan.trees)
-            for tree in range(plan.trees)
-        ]
+        watches = [nth_share(share(progress, 0.2, 1), tree, plan.trees) for tree in range(plan.trees)]
         return [grow_tree(examples, depth, plan.by_error, self.random, watch) for watch in watches]
 
     def _moments(self, trees: list[Tree], so_far: Stage | None, progress: Progress) -> list[Array]:

@@ -5,7 +5,7 @@ from functools import partial
 
 from srviewer.imaging.arrays import Plane
 from srviewer.imaging.kernels import Kernel
-from srviewer.imaging.parallel import Progress, map_parallel, share
+from srviewer.imaging.parallel import Progress, map_parallel, nth_share, share
 from srviewer.imaging.resampling import enlarge, resize, shrink
 from srviewer.methods.backprojection import BackProjector
 from srviewer.methods.gmm.enlarger import GmmEnlarger, Stage, plan_stages
@@ -30,7 +30,7 @@ def fit_gmm(problem: Problem, parameters: GmmParameters, progress: Progress) -> 
     fits = parameters.rounds if parameters.refit else 1
     priors: list[Prior] = []
     for done in range(fits):
-        part = share(progress, 0.05 + 0.95 * done / fits, 0.05 + 0.95 * (done + 1) / fits)
+        part = nth_share(share(progress, 0.05, 1), done, fits)
         if done:
             examples = map_parallel(
                 partial(_advanced, stage, priors[-1], done), examples, share(part, 0, 0.3)

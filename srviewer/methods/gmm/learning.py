@@ -3,7 +3,7 @@
 import numpy as np
 
 from srviewer.imaging.arrays import Array
-from srviewer.imaging.parallel import Progress, map_parallel, share
+from srviewer.imaging.parallel import Progress, map_parallel, nth_share, share
 from srviewer.methods.gmm.examples import Example
 from srviewer.methods.gmm.mixture import Mixture, bic, fit_mixture, monomial_count, seed_responsibilities
 from srviewer.methods.gmm.parameters import GmmParameters
@@ -73,7 +73,7 @@ def _choose_mixture(
     fits, criteria, curves = {}, {}, []
     if watched or not parameters.components:
         for index, components in enumerate(BIC_CANDIDATES):
-            part = share(progress, index / len(BIC_CANDIDATES), (index + 1) / len(BIC_CANDIDATES))
+            part = nth_share(progress, index, len(BIC_CANDIDATES))
             mixtures, likelihoods = fits[components] = fit(components, part)
             criteria[components] = bic(mixtures[-1], likelihoods[-1], points.shape[1])
             if index - np.argmin(list(criteria.values())) >= 2:

@@ -44,8 +44,7 @@ def fit(problem: Problem, parameters: ExampleParameters, progress: Progress) -> 
         return _examples(Pairs.joined([own, stored_pairs(model)]) if model else own, *form)
 
     if model and own is None and problem.history is None and _was_trained_with(model, parameters):
-        codebook = model.array("codebook", np.float32, (None, FEATURES))
-        table = model.array("predictors", np.float32, (len(codebook), INPUTS, 4 * problem.scale**2))
+        codebook, table = _trained(model)
     else:
         # At a larger scale the input has fewer distinct blocks to learn from, and more to predict from each.
         caution = 1 if model else 10 ** (problem.scale - 2)
@@ -75,6 +74,12 @@ def _chosen_model(parameters: ExampleParameters, scale: int) -> Model | None:
 
 def _was_trained_with(model: Model, parameters: ExampleParameters) -> bool:
     return all(model.settings.get(name, "") == getattr(parameters, name, None) for name in _TRAINED_SETTINGS)
+
+
+@lru_cache(maxsize=4)  # a shipped model unpacks an array each time that it is asked for
+def _trained(model: Model) -> tuple[Array, Array]:
+    codebook = model.array("codebook", np.float32, (None, FEATURES))
+    return codebook, model.array("predictors", np.float32, (len(codebook), INPUTS, 4 * model.scale**2))
 
 
 @lru_cache(maxsize=1)  # a slider asks for the same examples many times over
