@@ -19,7 +19,7 @@ from skimage.metrics import structural_similarity
 import srviewer
 from srviewer.comparison.samples import SAMPLES
 from srviewer.imaging.files import read_image, write_image
-from srviewer.methods.registry import METHODS
+from srviewer.methods.core.registry import METHODS
 
 INPUT_SHAPE = (2000, 3000)
 BASE_BYTES = 400e6

@@ -16,17 +16,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import srviewer
-from srviewer.comparison.datasets import find_dataset
-from srviewer.comparison.evaluation import Conditions, Contender, evaluate
-from srviewer.comparison.tables import Column, Table
 from srviewer.imaging.arrays import Image
 from srviewer.imaging.degradation import Degradation
 from srviewer.imaging.files import list_images, read_image
 from srviewer.imaging.metrics import Protocol, score
-from srviewer.methods.engine import Fitted, fit, pose_problem
-from srviewer.methods.interface import AS_PUBLISHED, BEST
-from srviewer.methods.model import Model
-from srviewer.methods.registry import get_method
+from srviewer.methods.core.engine import Fitted, fit, pose_problem
+from srviewer.methods.core.interface import AS_PUBLISHED, BEST
+from srviewer.methods.core.model import Model
+from srviewer.methods.core.registry import get_method
+from srviewer.workflows.datasets import find_dataset
+from srviewer.workflows.evaluation import Conditions, Contender, evaluate
+from srviewer.workflows.tables import Column, Table
 
 SCALE, FOLDS = 2, 5
 PROTOCOL = Protocol(border=SCALE)

@@ -13,9 +13,9 @@ from statistics import fmean
 from typing import Any
 
 import srviewer
-from srviewer.comparison.tables import Column, Table
 from srviewer.imaging.arrays import Image
 from srviewer.imaging.files import list_images, read_image
+from srviewer.workflows.tables import Column, Table
 
 Pairs = list[tuple[Image, Image]]
 CONTENDERS: list[dict[str, Any]] = [

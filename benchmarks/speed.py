@@ -21,11 +21,11 @@ import peers
 
 import srviewer
 from srviewer.comparison.samples import SAMPLES
-from srviewer.comparison.tables import Column, Table
 from srviewer.imaging.arrays import Image
 from srviewer.imaging.files import list_images, read_image, write_image
-from srviewer.imaging.parallel import map_parallel
 from srviewer.locations import SAMPLE_IMAGES
+from srviewer.runtime.parallel import map_parallel
+from srviewer.workflows.tables import Column, Table
 
 THREADS = 2
 BASELINE = "OpenCV FSRCNN (baseline)"

@@ -141,7 +141,7 @@ def measure_sample(bench: Bench) -> None:
 
 def measure_large(bench: Bench) -> None:
     from srviewer.comparison.camera import Camera
-    from srviewer.methods.registry import DEFAULT_METHOD
+    from srviewer.methods.core.registry import DEFAULT_METHOD
 
     comparison = bench.comparison
     bench.open_large(methods=("bicubic",))

@@ -7,7 +7,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from srviewer.comparison.batch import upscale_file as upscale_file
     from srviewer.errors import Cancelled as Cancelled
     from srviewer.errors import SrviewerError as SrviewerError
     from srviewer.imaging.degradation import Degradation as Degradation
@@ -17,10 +16,11 @@ if TYPE_CHECKING:
     from srviewer.imaging.metrics import mse as mse
     from srviewer.imaging.metrics import psnr as psnr
     from srviewer.imaging.metrics import ssim as ssim
-    from srviewer.methods.explaining import explain as explain
-    from srviewer.methods.model import load_model as load_model
-    from srviewer.methods.training import train as train
-    from srviewer.methods.upscaling import upscale as upscale
+    from srviewer.methods.core.explanation import explain as explain
+    from srviewer.methods.core.model import load_model as load_model
+    from srviewer.workflows.batch import upscale_file as upscale_file
+    from srviewer.workflows.training import train as train
+    from srviewer.workflows.upscaling import upscale as upscale
 
 # Loaded on first use, so that `srviewer --help` does not wait for numba.
 _HOMES = {
@@ -28,15 +28,15 @@ _HOMES = {
     "Degradation": "imaging.degradation",
     "SrviewerError": "errors",
     "degrade": "imaging.degradation",
-    "explain": "methods.explaining",
-    "load_model": "methods.model",
+    "explain": "methods.core.explanation",
+    "load_model": "methods.core.model",
     "mse": "imaging.metrics",
     "psnr": "imaging.metrics",
     "read_image": "imaging.files",
     "ssim": "imaging.metrics",
-    "train": "methods.training",
-    "upscale": "methods.upscaling",
-    "upscale_file": "comparison.batch",
+    "train": "workflows.training",
+    "upscale": "workflows.upscaling",
+    "upscale_file": "workflows.batch",
     "write_image": "imaging.files",
 }
 __all__ = list(_HOMES)

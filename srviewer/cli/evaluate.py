@@ -31,11 +31,11 @@ def evaluate(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Score methods on a folder of images."""
-    from srviewer.comparison import evaluation
-    from srviewer.comparison.datasets import find_dataset
-    from srviewer.imaging.atomic import require_writable, write_text
     from srviewer.imaging.metrics import Protocol
-    from srviewer.methods.engine import check_scale
+    from srviewer.methods.core.engine import check_scale
+    from srviewer.runtime.atomic import require_writable, write_text
+    from srviewer.workflows import evaluation
+    from srviewer.workflows.datasets import find_dataset
 
     if csv is not None:
         require_writable(csv, overwrite=overwrite)

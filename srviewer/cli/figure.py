@@ -52,13 +52,13 @@ def figure(
     """Make a paper figure: the image with boxes, and each method's crops with their scores."""
     from dataclasses import replace
 
-    from srviewer.comparison.figure.content import Content
-    from srviewer.comparison.figure.drawing import figure_format, save_figure
-    from srviewer.comparison.outside import pair_scale
-    from srviewer.comparison.saved import COMPARISON_SUFFIX, load_comparison
+    from srviewer.comparison.outside_files import pair_scale
+    from srviewer.comparison.persistence.comparison_file import COMPARISON_SUFFIX, load_comparison
     from srviewer.comparison.setup import Mode, Outside, Setup, View
     from srviewer.comparison.state import Comparison
-    from srviewer.imaging.atomic import require_writable
+    from srviewer.runtime.atomic import require_writable
+    from srviewer.workflows.figures.content import Content
+    from srviewer.workflows.figures.drawing import figure_format, save_figure
 
     figure_format(output)
     require_writable(output, overwrite=overwrite)

@@ -10,7 +10,7 @@ from srviewer.cli.options import Json
 from srviewer.cli.output import print_json
 
 if TYPE_CHECKING:
-    from srviewer.methods.interface import Method
+    from srviewer.methods.core.interface import Method
 
 
 def methods(
@@ -18,7 +18,7 @@ def methods(
     as_json: Json = False,
 ) -> None:
     """List the methods and their parameters."""
-    from srviewer.methods.registry import DEFAULT_METHOD, METHODS, get_method
+    from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS, get_method
 
     entries = [_describe(get_method(name), name == DEFAULT_METHOD) for name in names or METHODS]
     if as_json:
@@ -38,7 +38,7 @@ def methods(
 
 
 def _describe(method: "Method", is_default: bool) -> dict[str, Any]:
-    from srviewer.methods.parameters import describe
+    from srviewer.methods.core.parameters import describe
 
     return {
         "name": method.name,

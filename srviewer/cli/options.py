@@ -8,8 +8,8 @@ from srviewer.errors import SrviewerError
 
 if TYPE_CHECKING:
     from srviewer.imaging.degradation import Degradation
-    from srviewer.methods.interface import Method
-    from srviewer.methods.upscaling import Recipe
+    from srviewer.methods.core.interface import Method
+    from srviewer.workflows.upscaling import Recipe
 
 Settings = Annotated[
     list[str] | None,
@@ -56,9 +56,9 @@ def choose_recipes(
 ) -> tuple[list["Recipe"], int | None]:
     """The methods to compare, and the scale if it is given or a model has one."""
     from srviewer.imaging.resizing import Size
-    from srviewer.methods.engine import check_scale
-    from srviewer.methods.registry import choose_method, get_method
-    from srviewer.methods.upscaling import Recipe
+    from srviewer.methods.core.engine import check_scale
+    from srviewer.methods.core.registry import choose_method, get_method
+    from srviewer.workflows.upscaling import Recipe
 
     names = names or ["bicubic", choose_method(None, parse_settings(settings).get("model")).name]
     methods = [get_method(name) for name in dict.fromkeys(names)]

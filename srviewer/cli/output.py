@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from srviewer.comparison.tables import Table
+    from srviewer.workflows.tables import Table
 
 
 def say(text: str, *, aside: bool = False) -> None:

@@ -29,9 +29,9 @@ def train(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Train a model on your own images. Use it with --set model=MODEL."""
-    from srviewer.imaging.atomic import require_writable
-    from srviewer.methods import training
-    from srviewer.methods.registry import get_method
+    from srviewer.methods.core.registry import get_method
+    from srviewer.runtime.atomic import require_writable
+    from srviewer.workflows import training
 
     require_writable(output, overwrite=overwrite)
     values: dict[str, Any] = options.parse_settings(settings)

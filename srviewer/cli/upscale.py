@@ -11,7 +11,7 @@ from srviewer.cli.output import note, progress_bar, quiet_decoders, say
 from srviewer.errors import SrviewerError
 
 if TYPE_CHECKING:
-    from srviewer.comparison.batch import Outcome
+    from srviewer.workflows.batch import Outcome
 
 
 def upscale(
@@ -57,10 +57,10 @@ def upscale(
         with quiet_decoders():
             read_header(sources[0])  # a refusal need not wait for the methods to load
 
-    from srviewer.comparison.batch import Item, enlarge_file, plan_batch, run_batch
     from srviewer.imaging.files.formats import check_quality
     from srviewer.imaging.resizing import Size
-    from srviewer.methods.upscaling import Recipe
+    from srviewer.workflows.batch import Item, enlarge_file, plan_batch, run_batch
+    from srviewer.workflows.upscaling import Recipe
 
     size = None if (scale, width, height) == (None, None, None) else Size(scale, width, height)
     known = (

@@ -18,7 +18,7 @@ def window(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the screenshot if it exists.")] = False,
 ) -> None:
     """Open the window. This is the default command."""
-    from srviewer.imaging.atomic import require_writable
+    from srviewer.runtime.atomic import require_writable
 
     if file is not None and not os.path.exists(file):  # noqa: PTH110  # this one never raises
         raise SrviewerError(

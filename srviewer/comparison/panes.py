@@ -10,12 +10,12 @@ from srviewer.comparison.results import Result
 from srviewer.comparison.setup import Mode, Pinned, Setup
 from srviewer.comparison.source import Request, Stamp
 from srviewer.imaging.metrics import Score
-from srviewer.methods.interface import Method
-from srviewer.methods.parameters import describe
-from srviewer.methods.registry import get_method
+from srviewer.methods.core.interface import Method
+from srviewer.methods.core.parameters import describe
+from srviewer.methods.core.registry import get_method
 
 if TYPE_CHECKING:
-    from srviewer.comparison.jobs import Job
+    from srviewer.comparison.scheduling.jobs import Job
 
 INPUT = "input"
 TRUTH = "truth"

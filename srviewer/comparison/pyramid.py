@@ -8,8 +8,8 @@ import numpy as np
 from srviewer.imaging.arrays import Array, Image, channel_count, colour_count, has_alpha
 from srviewer.imaging.display import to_display
 from srviewer.imaging.planes import Levels
-from srviewer.imaging.simd import kernel, peek, poke
 from srviewer.imaging.tiling import Region, split
+from srviewer.runtime.simd import kernel, peek, poke
 
 _SMALLEST_SIDE = 64
 _BLOCK_SIDE = 1024

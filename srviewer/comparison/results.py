@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.imaging.arrays import Image
 from srviewer.imaging.metrics import Protocol, Score
-from srviewer.methods.engine import Fitted
+from srviewer.methods.core.engine import Fitted
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from srviewer.imaging.degradation import Degradation
 from srviewer.imaging.files import Picture
 from srviewer.imaging.metrics import Protocol
 from srviewer.imaging.tiling import Region
-from srviewer.methods.registry import DEFAULT_METHOD, METHODS, get_method
+from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS, get_method
 
 BASELINE_METHOD = "bilinear"
 """Gains are measured from it."""

@@ -13,11 +13,11 @@ from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Image
 from srviewer.imaging.degradation import Degradation, crop_to_multiple
 from srviewer.imaging.files import Picture, read_image
-from srviewer.imaging.parallel import Progress, share
 from srviewer.imaging.planes import Levels
 from srviewer.imaging.preparation import data_levels, fill_unusable
-from srviewer.methods.engine import pose_problem
-from srviewer.methods.interface import SCALES, Problem
+from srviewer.methods.core.engine import pose_problem
+from srviewer.methods.core.interface import SCALES, Problem
+from srviewer.runtime.parallel import Progress, share
 
 
 class Stamp(NamedTuple):

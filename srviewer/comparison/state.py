@@ -7,12 +7,12 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
-from srviewer.comparison.cache import Cache
 from srviewer.comparison.camera import Camera, Size
-from srviewer.comparison.framing import first_camera, moved_camera
+from srviewer.comparison.camera_placement import first_camera, moved_camera
 from srviewer.comparison.panes import INPUT, Pane, method_pane, plan_panes
 from srviewer.comparison.samples import is_sample
-from srviewer.comparison.scheduling import MAX_CACHE_BYTES, Scheduler
+from srviewer.comparison.scheduling.cache import Cache
+from srviewer.comparison.scheduling.scheduler import MAX_CACHE_BYTES, Scheduler
 from srviewer.comparison.setup import (
     BASELINE_METHOD,
     Layout,
@@ -25,10 +25,10 @@ from srviewer.comparison.setup import (
     default_methods,
 )
 from srviewer.comparison.source import Request, Source, Stamp, load_source
-from srviewer.comparison.tasks import Tasks, do_nothing
 from srviewer.imaging.metrics import Protocol, Score
 from srviewer.imaging.tiling import Region
-from srviewer.methods.registry import METHODS, get_method
+from srviewer.methods.core.registry import METHODS, get_method
+from srviewer.runtime.tasks import Tasks, do_nothing
 
 _LOADING = "load the source"
 

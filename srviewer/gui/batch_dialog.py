@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QComboBox
 
-from srviewer.comparison.batch import Item, Outcome, plan_batch, run_batch
 from srviewer.gui import dialogs
 from srviewer.gui.recipe_fields import RecipeFields
 from srviewer.gui.widgets import describe, label
 from srviewer.gui.work_dialog import PathField, WorkDialog
 from srviewer.imaging.files import FORMATS
+from srviewer.workflows.batch import Item, Outcome, plan_batch, run_batch
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

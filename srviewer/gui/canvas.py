@@ -18,9 +18,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGraphicsView
 
-from srviewer.comparison.jobs import Draft
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.pyramid import Pyramid
+from srviewer.comparison.scheduling.jobs import Draft
 from srviewer.gui.gestures import Gestures
 from srviewer.gui.layer import Layer
 from srviewer.gui.theme import colours

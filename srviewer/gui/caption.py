@@ -8,11 +8,11 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from srviewer.comparison.panes import Pane, settings_text
-from srviewer.comparison.scores import best_pane, conditions, gain_over
 from srviewer.comparison.source import size_text
 from srviewer.comparison.state import Comparison
 from srviewer.gui.widgets import ElidedLabel, button, column, icon_button, label, plain_tip, row
 from srviewer.imaging.metrics import Score
+from srviewer.workflows.scores import best_pane, conditions, gain_over
 
 
 def psnr_text(psnr: float) -> str:

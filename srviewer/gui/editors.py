@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QSizePolicy,
 
 from srviewer.gui import dialogs
 from srviewer.gui.widgets import ElidedLabel, button, column, describe, icon_button, menu_text, plain_tip, row
-from srviewer.methods.parameters import Parameter
+from srviewer.methods.core.parameters import Parameter
 
 _SLIDER_STEPS = 100
 _WIDEST_SLIDER_RANGE = 10**6

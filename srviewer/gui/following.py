@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt, QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from srviewer.comparison.tasks import Tasks, explain_error
 from srviewer.errors import Cancelled
-from srviewer.imaging.parallel import Progress
+from srviewer.runtime.parallel import Progress
+from srviewer.runtime.tasks import Tasks, explain_error
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

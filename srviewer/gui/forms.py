@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from srviewer.gui.editors import make_editor
 from srviewer.gui.widgets import Fold, column, holding
 from srviewer.imaging.degradation import RANGES, SHRINK_KERNELS, Degradation
-from srviewer.methods.parameters import Parameter, values_of
+from srviewer.methods.core.parameters import Parameter, values_of
 
 
 class ParameterForm(QWidget):

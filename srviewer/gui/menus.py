@@ -14,7 +14,7 @@ from srviewer.gui import commands
 from srviewer.gui.overview import Overview
 from srviewer.gui.theme import THEMES
 from srviewer.gui.toolbar import MODES
-from srviewer.methods.interface import SCALES
+from srviewer.methods.core.interface import SCALES
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

@@ -13,9 +13,9 @@ from srviewer.gui.editors import ComboBox, make_editor
 from srviewer.gui.forms import DegradationForm, ParameterForm
 from srviewer.gui.widgets import ElidedLabel, Fold, column, describe, holding, label, plain_tip, row
 from srviewer.gui.workers import Events
-from srviewer.methods.interface import Method
-from srviewer.methods.parameters import Parameter, values_of
-from srviewer.methods.registry import DEFAULT_METHOD, METHODS
+from srviewer.methods.core.interface import Method
+from srviewer.methods.core.parameters import Parameter, values_of
+from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS
 
 STRENGTH = Parameter("strength", 100, "Strength (%)", "Blends from bicubic, at 0, to the method.", 0, 100)
 _KNOWS_KERNEL = Parameter(

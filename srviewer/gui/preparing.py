@@ -46,7 +46,7 @@ class Preparation(QObject):
 
     def _warm_up_when_idle(self) -> None:
         if not (self._started or self._window.tasks.running):
-            from srviewer.methods.warmup import warm_up
+            from srviewer.methods.core.warmup import warm_up
 
             self._started = True
             self._window.tasks.run(_WARMING_UP, warm_up, self._finish, self._finish)

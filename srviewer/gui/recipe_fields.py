@@ -8,8 +8,8 @@ from srviewer.comparison.state import Comparison
 from srviewer.gui.editors import SpinBox
 from srviewer.gui.widgets import describe, label, row
 from srviewer.imaging.resizing import Size
-from srviewer.methods.registry import DEFAULT_METHOD
-from srviewer.methods.upscaling import Recipe
+from srviewer.methods.core.registry import DEFAULT_METHOD
+from srviewer.workflows.upscaling import Recipe
 
 _MEASURES = ("Factor", "Width", "Height")
 _USUAL_SHAPE = (1080, 1920)

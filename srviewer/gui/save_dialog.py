@@ -9,7 +9,6 @@ import platformdirs
 from PySide6.QtWidgets import QRadioButton
 
 from srviewer.comparison.samples import is_sample
-from srviewer.comparison.saving import check_target, save_enlarged, save_pixels
 from srviewer.comparison.source import size_text
 from srviewer.errors import SrviewerError
 from srviewer.gui import dialogs
@@ -17,6 +16,7 @@ from srviewer.gui.recipe_fields import RecipeFields
 from srviewer.gui.widgets import column, describe
 from srviewer.gui.work_dialog import PathField, WorkDialog
 from srviewer.imaging.files.formats import WRITABLE_SUFFIXES
+from srviewer.workflows.export import check_target, save_enlarged, save_pixels
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from srviewer.comparison.scores import NO_TRUTH, score_table
 from srviewer.gui.table_view import TableView
 from srviewer.gui.widgets import column, holding, label, row
+from srviewer.workflows.scores import NO_TRUTH, score_table
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

@@ -12,7 +12,7 @@ import platformdirs
 from PySide6.QtCore import QByteArray
 
 from srviewer.errors import SrviewerError
-from srviewer.imaging.atomic import write_text
+from srviewer.runtime.atomic import write_text
 
 FORMAT_VERSION = 1
 

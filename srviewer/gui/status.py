@@ -8,9 +8,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from srviewer.comparison.panes import Pane
-from srviewer.comparison.scores import conditions
 from srviewer.comparison.source import Source, size_text
 from srviewer.gui.widgets import ElidedLabel, button, describe, holding, label, plain_tip, row
+from srviewer.workflows.scores import conditions
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

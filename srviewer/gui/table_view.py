@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QHeaderView, QPushButton, QTableWidget, QTableWidgetItem
 
-from srviewer.comparison.tables import Cell, Column, Table
 from srviewer.gui.widgets import button, describe, plain_tip
+from srviewer.workflows.tables import Cell, Column, Table
 
 _FORMS = {"CSV": Table.to_csv, "Markdown": Table.to_markdown, "LaTeX": Table.to_latex}
 

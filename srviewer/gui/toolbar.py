@@ -10,7 +10,7 @@ from srviewer.comparison.samples import SAMPLES, Sample
 from srviewer.comparison.setup import Layout, Mode
 from srviewer.gui.theme import icon
 from srviewer.gui.widgets import Segments, button, describe, label
-from srviewer.methods.interface import SCALES
+from srviewer.methods.core.interface import SCALES
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

@@ -10,13 +10,13 @@ from srviewer.gui import dialogs
 from srviewer.gui.forms import DegradationForm, ParameterForm
 from srviewer.gui.widgets import Fold, column, describe, holding, row
 from srviewer.gui.work_dialog import PathField, WorkDialog
-from srviewer.imaging.atomic import require_writable
-from srviewer.imaging.parallel import Progress
-from srviewer.methods.interface import SCALES, Method
-from srviewer.methods.model import MODEL_SUFFIX, Model, load_model
-from srviewer.methods.parameters import values_of
-from srviewer.methods.registry import METHODS
-from srviewer.methods.training import train
+from srviewer.methods.core.interface import SCALES, Method
+from srviewer.methods.core.model import MODEL_SUFFIX, Model, load_model
+from srviewer.methods.core.parameters import values_of
+from srviewer.methods.core.registry import METHODS
+from srviewer.runtime.atomic import require_writable
+from srviewer.runtime.parallel import Progress
+from srviewer.workflows.training import train
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QAbstractSpinBox, QDialog, QLineEdit, QMenu, QWidg
 
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.state import Comparison
-from srviewer.comparison.tasks import Tasks
 from srviewer.gui import menus
 from srviewer.gui.banner import Banner
 from srviewer.gui.canvas import Canvas
@@ -24,6 +23,7 @@ from srviewer.gui.theme import THEMES, apply_theme, icon
 from srviewer.gui.toolbar import Toolbar
 from srviewer.gui.widgets import column, set_style_flag
 from srviewer.gui.workers import Workers
+from srviewer.runtime.tasks import Tasks
 
 FIRST_SIZE = QSize(1600, 1000)
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QLineEdit, QPlainTe
 
 from srviewer.errors import SrviewerError
 from srviewer.gui.widgets import button, column, describe, holding, label, row
-from srviewer.imaging.parallel import Progress
+from srviewer.runtime.parallel import Progress
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

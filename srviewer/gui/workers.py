@@ -7,7 +7,7 @@ import sys
 from PySide6.QtCore import QObject, Qt, QThread, QTimer, Signal
 
 from srviewer.comparison.state import Change
-from srviewer.comparison.tasks import Callback
+from srviewer.runtime.tasks import Callback
 
 
 def release_free_memory() -> None:

@@ -1,1 +1,1 @@
-"""Pixels and files: reading, colour, resampling, degradation, metrics and tiling."""
+"""Pixels and files: reading, colour, resampling, degradation, metrics and tiles."""

@@ -14,11 +14,11 @@ from srviewer.imaging.arrays import Image, as_image, colour_count
 from srviewer.imaging.display import to_whole_numbers
 from srviewer.imaging.kernels import Kernel
 from srviewer.imaging.limits import strips
-from srviewer.imaging.parallel import Progress, map_parallel, no_progress
 from srviewer.imaging.planes import Levels, from_planes, to_planes
 from srviewer.imaging.preparation import data_levels, fill_unusable
 from srviewer.imaging.resampling import shrink
 from srviewer.imaging.tiling import Region, cut, split
+from srviewer.runtime.parallel import Progress, map_parallel, no_progress
 
 SHRINK_KERNELS = ("bicubic", "box", "lanczos", "gaussian")
 RANGES = {"sigma": (0.1, 5), "noise": (0, 100), "jpeg": (0, 100), "seed": (0, 2**63)}

@@ -10,10 +10,10 @@ import numpy as np
 
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Array, Image, Plane, as_image, colour_count, has_alpha, type_white
-from srviewer.imaging.parallel import Progress, map_parallel, no_progress
 from srviewer.imaging.planes import LUMA_WEIGHTS
 from srviewer.imaging.resampling import Axis, axis_from_taps, resample
 from srviewer.imaging.tiling import Region, cut, split
+from srviewer.runtime.parallel import Progress, map_parallel, no_progress
 
 CHANNELS = ("y", "rgb")
 _WHITE = 255.0

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from srviewer.imaging.arrays import Array, Image, Plane, channel_count, colour_count, type_white
-from srviewer.imaging.simd import kernel, peek, poke
+from srviewer.runtime.simd import kernel, peek, poke
 
 LUMA_WEIGHTS = (0.299, 0.587, 0.114)
 """BT.601."""

@@ -6,9 +6,9 @@ import numpy as np
 
 from srviewer.imaging.arrays import Array, Image, colour_count, has_alpha
 from srviewer.imaging.limits import strips
-from srviewer.imaging.parallel import map_parallel
 from srviewer.imaging.planes import Levels
 from srviewer.imaging.tiling import Region, split
+from srviewer.runtime.parallel import map_parallel
 
 _NARROW = 1 / 8
 """Data that spans less of its range than this is stretched."""

@@ -7,8 +7,8 @@ import numpy as np
 
 from srviewer.imaging.arrays import Array, Plane
 from srviewer.imaging.kernels import BICUBIC, Kernel
-from srviewer.imaging.simd import LANES, fma, kernel, load, peek, splat, store
 from srviewer.imaging.tiling import Region, mirrored
+from srviewer.runtime.simd import LANES, fma, kernel, load, peek, splat, store
 
 
 class Band(NamedTuple):

@@ -1,1 +1,1 @@
-"""The enlarging methods, their registry, and the one road that takes an image through them."""
+"""The enlarging methods, each whole in its own module or folder."""

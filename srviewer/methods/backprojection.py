@@ -12,9 +12,9 @@ import numpy as np
 from srviewer.imaging.arrays import Array, Plane
 from srviewer.imaging.kernels import BICUBIC, Kernel
 from srviewer.imaging.resampling import Axis, axis_from_taps, enlarge, resample, shrink
-from srviewer.methods.interface import Enlarger, Method
-from srviewer.methods.parameters import NoParameters
-from srviewer.methods.records import Step, Trace
+from srviewer.methods.core.interface import Enlarger, Method
+from srviewer.methods.core.parameters import NoParameters
+from srviewer.methods.core.records import Step, Trace
 
 _INVERSE_RADIUS = 3
 _LEAST_RESPONSE = 0.2

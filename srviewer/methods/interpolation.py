@@ -3,9 +3,9 @@
 from srviewer.imaging.arrays import Plane
 from srviewer.imaging.kernels import BICUBIC, BILINEAR, LANCZOS, NEAREST, Kernel
 from srviewer.imaging.resampling import enlarge
-from srviewer.methods.interface import Enlarger, Method
-from srviewer.methods.parameters import NoParameters
-from srviewer.methods.records import Step, Trace
+from srviewer.methods.core.interface import Enlarger, Method
+from srviewer.methods.core.parameters import NoParameters
+from srviewer.methods.core.records import Step, Trace
 
 
 class Interpolator(Enlarger):

@@ -8,7 +8,7 @@ from PIL import Image
 
 import srviewer
 from srviewer.imaging.files import read_image, write_image
-from srviewer.methods.registry import METHODS
+from srviewer.methods.core.registry import METHODS
 
 
 @pytest.fixture(autouse=True)

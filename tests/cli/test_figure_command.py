@@ -9,7 +9,7 @@ from skimage import data
 from skimage.metrics import peak_signal_noise_ratio
 
 from srviewer.cli import app
-from srviewer.comparison.saved import save_comparison
+from srviewer.comparison.persistence.comparison_file import save_comparison
 from srviewer.comparison.setup import Setup, View
 from srviewer.errors import SrviewerError
 from srviewer.imaging.tiling import Region

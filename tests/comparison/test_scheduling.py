@@ -8,11 +8,11 @@ import pytest
 
 import srviewer
 from srviewer.comparison.camera import Camera
-from srviewer.comparison.jobs import Draft
+from srviewer.comparison.scheduling.jobs import Draft
 from srviewer.comparison.setup import Pasted
 from srviewer.comparison.state import Comparison
-from srviewer.comparison.tasks import Tasks
 from srviewer.imaging.files import Metadata, Picture
+from srviewer.runtime.tasks import Tasks
 
 
 class Loop:

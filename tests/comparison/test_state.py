@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import srviewer
-from srviewer.comparison.cache import array_bytes
 from srviewer.comparison.camera import Camera
 from srviewer.comparison.samples import SAMPLES
+from srviewer.comparison.scheduling.cache import array_bytes
 from srviewer.comparison.setup import Layout, Mode
 from srviewer.comparison.state import Comparison
 from srviewer.errors import SrviewerError

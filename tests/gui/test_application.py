@@ -24,7 +24,7 @@ from srviewer.comparison.setup import Mode, default_methods
 from srviewer.gui.preparing import PREPARING, Preparation
 from srviewer.gui.theme import DARK, LIGHT
 from srviewer.imaging.files import read_image
-from srviewer.methods.registry import DEFAULT_METHOD, METHODS
+from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS
 
 Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
@@ -51,7 +51,7 @@ def test_scoring_starts_with_both_papers_methods_and_the_default():
 
 
 def test_compiling_is_announced_until_all_is_ready(empty_window, qtbot, settle, monkeypatch):
-    monkeypatch.setattr("srviewer.methods.warmup.warm_up", lambda progress: None)
+    monkeypatch.setattr("srviewer.methods.core.warmup.warm_up", lambda progress: None)
     preparation, told = Preparation(empty_window), []
     work = numba.njit(lambda: 1)
     empty_window.tasks.run("compile", lambda _: work(), lambda _: told.append(empty_window.banner.text))

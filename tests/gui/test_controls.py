@@ -17,7 +17,7 @@ import srviewer
 from srviewer.comparison.setup import Mode
 from srviewer.gui.editors import NumberEditor, slider_stops
 from srviewer.imaging.files import read_image, write_image
-from srviewer.methods.registry import DEFAULT_METHOD, METHODS
+from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 

@@ -14,7 +14,7 @@ import srviewer
 from srviewer.comparison.setup import Mode
 from srviewer.gui.clipboard import picture_from
 from srviewer.imaging.files import read_image, write_image
-from srviewer.methods.registry import DEFAULT_METHOD, METHODS
+from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS
 
 Key, LEFT, CTRL = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
 

@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtWidgets import QWidget
 
 import srviewer
-from srviewer.methods.registry import METHODS
+from srviewer.methods.core.registry import METHODS
 
 
 @pytest.fixture

@@ -14,16 +14,16 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 import srviewer
-from srviewer.comparison.cache import Cache
 from srviewer.comparison.results import Result
+from srviewer.comparison.scheduling.cache import Cache
 from srviewer.comparison.setup import Mode
 from srviewer.gui.editors import ChoiceEditor, NumberEditor, SwitchEditor
 from srviewer.imaging.files import read_image, write_image
 from srviewer.imaging.metrics import score
-from srviewer.imaging.parallel import POOL_THREAD_NAME
-from srviewer.methods.engine import fit, pose_problem
-from srviewer.methods.parameters import values_of
-from srviewer.methods.registry import METHODS
+from srviewer.methods.core.engine import fit, pose_problem
+from srviewer.methods.core.parameters import values_of
+from srviewer.methods.core.registry import METHODS
+from srviewer.runtime.parallel import POOL_THREAD_NAME
 
 ACTIONS = int(os.environ.get("SRVIEWER_STRESS_ACTIONS", "100"))
 SEED = int(os.environ.get("SRVIEWER_STRESS_SEED", "0"))

@@ -8,10 +8,10 @@ from srviewer.imaging.files import read_image
 from srviewer.locations import RESOURCES
 from srviewer.methods.cascade.patches import Footprint, Guide, patches_at
 from srviewer.methods.cascade.storage import load_stage
-from srviewer.methods.engine import fit, pose_problem
-from srviewer.methods.model import shipped_model
-from srviewer.methods.registry import METHODS
-from srviewer.methods.symmetry import turned
+from srviewer.methods.common.symmetry import turned
+from srviewer.methods.core.engine import fit, pose_problem
+from srviewer.methods.core.model import shipped_model
+from srviewer.methods.core.registry import METHODS
 
 
 @pytest.fixture(scope="module")

@@ -10,9 +10,9 @@ from srviewer import degrade, psnr, upscale
 from srviewer.errors import Cancelled
 from srviewer.imaging.arrays import type_white
 from srviewer.imaging.tiling import split
-from srviewer.methods.engine import fit, pose_problem
-from srviewer.methods.interface import SCALES
-from srviewer.methods.registry import METHODS
+from srviewer.methods.core.engine import fit, pose_problem
+from srviewer.methods.core.interface import SCALES
+from srviewer.methods.core.registry import METHODS
 
 NEED_A_USERS_FILE = {"onnx"}
 pytestmark = pytest.mark.parametrize("method", [name for name in METHODS if name not in NEED_A_USERS_FILE])

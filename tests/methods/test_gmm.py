@@ -11,14 +11,14 @@ from srviewer.imaging.files import read_image
 from srviewer.imaging.kernels import Kernel
 from srviewer.imaging.resampling import shrink
 from srviewer.imaging.tiling import Region, split
-from srviewer.methods.engine import fit, pose_problem
-from srviewer.methods.explaining import explain_pixel
+from srviewer.methods.core.engine import fit, pose_problem
+from srviewer.methods.core.explanation import explain_pixel
+from srviewer.methods.core.interface import Problem
+from srviewer.methods.core.records import History
 from srviewer.methods.gmm import GMM
-from srviewer.methods.gmm.imagestep import image_step
+from srviewer.methods.gmm.image_step import image_step
 from srviewer.methods.gmm.mixture import bic, fit_mixture, monomials, seed_responsibilities
 from srviewer.methods.gmm.patches import PatchGrid
-from srviewer.methods.interface import Problem
-from srviewer.methods.records import History
 
 SHARED = Path(__file__).parents[3] / "shared" / "data"
 TRUTH = data.camera()[80:224, 180:324]

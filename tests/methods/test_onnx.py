@@ -8,9 +8,9 @@ from PIL import Image
 from srviewer.cli import app
 from srviewer.errors import Cancelled, SrviewerError
 from srviewer.imaging.degradation import degrade
-from srviewer.methods.engine import fit, pose_problem
-from srviewer.methods.onnx import ONNX, model_scale
-from srviewer.methods.upscaling import upscale
+from srviewer.methods.core.engine import fit, pose_problem
+from srviewer.methods.external.onnx import ONNX, model_scale
+from srviewer.workflows.upscaling import upscale
 
 onnx = pytest.importorskip("onnx")
 onnxruntime = pytest.importorskip("onnxruntime")

@@ -9,12 +9,12 @@ from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import NearestNeighbors
 
 import srviewer
-from srviewer.imaging.parallel import no_progress
-from srviewer.methods.engine import fit, pose_problem
-from srviewer.methods.records import History
-from srviewer.methods.registry import METHODS
+from srviewer.methods.core.engine import fit, pose_problem
+from srviewer.methods.core.records import History
+from srviewer.methods.core.registry import METHODS
 from srviewer.methods.vq.codebook import classify, train_codebook
 from srviewer.methods.vq.predictors import Examples, least_squares, lms
+from srviewer.runtime.parallel import no_progress
 
 
 def score(truth, method="vq", scale=2, **parameters):

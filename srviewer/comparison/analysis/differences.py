@@ -7,8 +7,8 @@ import numpy as np
 from srviewer.comparison.analysis.pixels import brightness
 from srviewer.comparison.source import Source
 from srviewer.imaging.arrays import Array, Image, type_white
-from srviewer.imaging.parallel import Progress, no_progress
 from srviewer.imaging.tiling import Region
+from srviewer.runtime.parallel import Progress, no_progress
 
 REGION_SIDE = 48
 _MAX_SAMPLES = 2**21

@@ -9,10 +9,10 @@ from srviewer.comparison.source import Source
 from srviewer.imaging.arrays import Array, Image, Plane, type_white
 from srviewer.imaging.kernels import BICUBIC
 from srviewer.imaging.metrics import scored_planes, ssim_map
-from srviewer.imaging.parallel import Progress, map_parallel, no_progress
 from srviewer.imaging.tiling import Region, cut
-from srviewer.methods.engine import Fitted
+from srviewer.methods.core.engine import Fitted
 from srviewer.methods.interpolation import Interpolator
+from srviewer.runtime.parallel import Progress, map_parallel, no_progress
 
 MAX_MAP_PIXELS = 2**22
 _TILE_SIDE = 256

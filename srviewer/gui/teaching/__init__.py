@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QMenu
 
-from srviewer.comparison.lessons import LESSON_SUFFIX, lesson_title, shipped_lessons
 from srviewer.comparison.panes import Pane
 from srviewer.gui import dialogs
 from srviewer.gui.teaching.codebook import CodebookView
@@ -16,6 +15,7 @@ from srviewer.gui.teaching.mixture import MixtureView
 from srviewer.gui.teaching.steps import StepsView
 from srviewer.gui.teaching.sweep import SweepView
 from srviewer.gui.teaching.training import TrainingView
+from srviewer.teaching.lessons import LESSON_SUFFIX, lesson_title, shipped_lessons
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

@@ -7,8 +7,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
-from srviewer.comparison.exploring.tracing import window_around
-from srviewer.comparison.lessons import Cue
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source, size_text
@@ -16,7 +14,9 @@ from srviewer.gui.following import DockView, Latest, Work
 from srviewer.gui.tools import PaneEvent, PaneTool
 from srviewer.gui.widgets import ElidedLabel, button, column, holding, label, plain_tip, row
 from srviewer.imaging.tiling import Region
-from srviewer.methods.registry import get_method
+from srviewer.methods.core.registry import get_method
+from srviewer.teaching.lessons import Cue
+from srviewer.teaching.traces import window_around
 
 if TYPE_CHECKING:
     from srviewer.gui.canvas import Canvas

@@ -8,9 +8,6 @@ from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QComboBox, QListWidgetItem
 
-from srviewer.comparison.exploring.clouds import Cloud, Projection, classes_of, learned
-from srviewer.comparison.exploring.survey import ORDERS, Survey, class_colours, survey
-from srviewer.comparison.lessons import Cue
 from srviewer.comparison.panes import INPUT, Pane
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
@@ -22,7 +19,10 @@ from srviewer.gui.teaching.plots import Plot, export_button
 from srviewer.gui.tools import PaneEvent
 from srviewer.gui.widgets import button, describe, row
 from srviewer.imaging.arrays import Array
-from srviewer.imaging.parallel import Progress
+from srviewer.runtime.parallel import Progress
+from srviewer.teaching.clouds import Cloud, Projection, classes_of, learned
+from srviewer.teaching.lessons import Cue
+from srviewer.teaching.survey import ORDERS, Survey, class_colours, survey
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

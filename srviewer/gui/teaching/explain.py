@@ -8,10 +8,6 @@ from PySide6.QtCore import QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from srviewer.comparison.exploring.cards import BarCard, Card
-from srviewer.comparison.exploring.dealing import part_title
-from srviewer.comparison.exploring.pixel import PixelStory, edge_near, tell
-from srviewer.comparison.lessons import Cue
 from srviewer.comparison.panes import INPUT, Pane
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
@@ -24,6 +20,10 @@ from srviewer.gui.tools import PaneEvent
 from srviewer.gui.widgets import column, describe, label, row
 from srviewer.gui.workbench.shapes import outline
 from srviewer.imaging.tiling import Region
+from srviewer.teaching.cards import BarCard, Card
+from srviewer.teaching.lessons import Cue
+from srviewer.teaching.pixel_story import PixelStory, edge_near, tell
+from srviewer.teaching.vote_cards import part_title
 
 if TYPE_CHECKING:
     from srviewer.gui.canvas import Canvas

@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QFrame
 
-from srviewer.comparison.lessons import MAPS, VIEWS, Cue, Lesson, load_lesson
 from srviewer.comparison.panes import Pane
 from srviewer.errors import SrviewerError
 from srviewer.gui.teaching.base import MethodView
 from srviewer.gui.theme import colours
 from srviewer.gui.tools import PaneTool
 from srviewer.gui.widgets import ElidedLabel, button, column, icon_button, label, row
+from srviewer.teaching.lessons import MAPS, VIEWS, Cue, Lesson, load_lesson
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

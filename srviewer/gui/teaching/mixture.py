@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from srviewer.comparison.exploring.cards import Tile, TileCard
-from srviewer.comparison.exploring.clouds import learned
-from srviewer.comparison.exploring.replay import watch
 from srviewer.gui.following import Latest
 from srviewer.gui.teaching.codebook import CodebookView
 from srviewer.gui.teaching.plots import Plot
 from srviewer.gui.teaching.tiles import TilePanel
+from srviewer.methods.core.records import Curve
 from srviewer.methods.gmm.prior import Prior
-from srviewer.methods.records import Curve
+from srviewer.teaching.cards import Tile, TileCard
+from srviewer.teaching.clouds import learned
+from srviewer.teaching.replay import watch
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

@@ -9,17 +9,17 @@ from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFont, QImage, QPainter
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from srviewer.comparison.exploring.clouds import Cloud
-from srviewer.comparison.tables import Column, Table
 from srviewer.errors import SrviewerError
 from srviewer.gui import dialogs
 from srviewer.gui.teaching.painting import HIGHLIGHT
 from srviewer.gui.theme import colours
 from srviewer.gui.widgets import button
 from srviewer.imaging.arrays import Array
-from srviewer.imaging.atomic import write_text
 from srviewer.imaging.files import write_image
-from srviewer.methods.records import Curve
+from srviewer.methods.core.records import Curve
+from srviewer.runtime.atomic import write_text
+from srviewer.teaching.clouds import Cloud
+from srviewer.workflows.tables import Column, Table
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

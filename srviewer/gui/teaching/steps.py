@@ -9,9 +9,6 @@ from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QListWidgetItem
 
 from srviewer.comparison.camera import Camera
-from srviewer.comparison.exploring.steps import ShownStep, walk
-from srviewer.comparison.exploring.tracing import window_around
-from srviewer.comparison.lessons import Cue
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
@@ -22,6 +19,9 @@ from srviewer.gui.teaching.base import MethodView
 from srviewer.gui.teaching.controls import gallery, scrubber
 from srviewer.gui.teaching.painting import SCALES, ColourBar, number, tile_icon
 from srviewer.gui.widgets import column, label, row
+from srviewer.teaching.lessons import Cue
+from srviewer.teaching.steps import ShownStep, walk
+from srviewer.teaching.traces import window_around
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

@@ -9,21 +9,21 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox
 
-from srviewer.comparison.lessons import Cue
 from srviewer.comparison.panes import Pane, full_title
 from srviewer.comparison.results import Result
-from srviewer.comparison.scores import conditions
 from srviewer.comparison.source import Source
-from srviewer.comparison.sweep import Trial, sweep, sweep_values, sweepable
-from srviewer.comparison.tables import Column, Table
 from srviewer.gui.editors import SpinBox
 from srviewer.gui.following import Work
 from srviewer.gui.teaching.base import MethodView
 from srviewer.gui.teaching.plots import Plot, export_button
 from srviewer.gui.widgets import button, describe, label, row
-from srviewer.imaging.parallel import Progress
-from srviewer.methods.parameters import Parameter
-from srviewer.methods.records import Curve
+from srviewer.methods.core.parameters import Parameter
+from srviewer.methods.core.records import Curve
+from srviewer.runtime.parallel import Progress
+from srviewer.teaching.lessons import Cue
+from srviewer.workflows.scores import conditions
+from srviewer.workflows.sweep import Trial, sweep, sweep_values, sweepable
+from srviewer.workflows.tables import Column, Table
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

@@ -7,10 +7,10 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from srviewer.comparison.exploring.cards import Tile, TileCard
 from srviewer.gui.teaching.painting import HIGHLIGHT, SCALES, ColourBar, coloured
 from srviewer.gui.theme import colours
 from srviewer.gui.widgets import column, label
+from srviewer.teaching.cards import Tile, TileCard
 
 _GAP = 4
 

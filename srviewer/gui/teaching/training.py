@@ -7,10 +7,6 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 
-from srviewer.comparison.exploring.cards import Tile, TileCard
-from srviewer.comparison.exploring.replay import Replay, replay
-from srviewer.comparison.exploring.survey import class_colours
-from srviewer.comparison.lessons import Cue
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
@@ -20,6 +16,10 @@ from srviewer.gui.teaching.controls import scrubber
 from srviewer.gui.teaching.plots import Plot, export_button
 from srviewer.gui.teaching.tiles import TilePanel
 from srviewer.gui.widgets import button, row
+from srviewer.teaching.cards import Tile, TileCard
+from srviewer.teaching.lessons import Cue
+from srviewer.teaching.replay import Replay, replay
+from srviewer.teaching.survey import class_colours
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

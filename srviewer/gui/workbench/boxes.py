@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QPainter
 
 from srviewer.comparison.analysis.pixels import Point
-from srviewer.comparison.figure.content import BOX_COLOURS, check_boxes
 from srviewer.errors import SrviewerError
 from srviewer.gui.tools import PaneEvent, PaneTool
 from srviewer.gui.workbench.shapes import Sketch, outline, region_between
 from srviewer.imaging.tiling import Region
+from srviewer.workflows.figures.content import BOX_COLOURS, check_boxes
 
 if TYPE_CHECKING:
     from srviewer.gui.canvas import Canvas

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from srviewer.comparison.datasets import find_dataset
-from srviewer.comparison.evaluation import Conditions, Contender, Evaluation, Row, evaluate
 from srviewer.comparison.panes import full_title
 from srviewer.comparison.setup import Mode, Pinned, Setup
-from srviewer.comparison.tables import Cell, Column, Table
 from srviewer.gui import dialogs
 from srviewer.gui.following import make_room
 from srviewer.gui.table_view import TableView
 from srviewer.gui.widgets import ElidedLabel, button, column, describe, label, plain_tip, row
-from srviewer.imaging.parallel import Progress
-from srviewer.methods.engine import check_scale
+from srviewer.methods.core.engine import check_scale
+from srviewer.runtime.parallel import Progress
+from srviewer.workflows.datasets import find_dataset
+from srviewer.workflows.evaluation import Conditions, Contender, Evaluation, Row, evaluate
+from srviewer.workflows.tables import Cell, Column, Table
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

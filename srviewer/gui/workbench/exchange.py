@@ -6,13 +6,18 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QInputDialog
 
-from srviewer.comparison.outside import files_in_use, is_result_for, pair_scale
-from srviewer.comparison.saved import COMPARISON_SUFFIX, Saved, load_comparison, save_comparison
+from srviewer.comparison.outside_files import files_in_use, is_result_for, pair_scale
+from srviewer.comparison.persistence.comparison_file import (
+    COMPARISON_SUFFIX,
+    Saved,
+    load_comparison,
+    save_comparison,
+)
 from srviewer.comparison.setup import Mode, Outside
 from srviewer.gui import dialogs
-from srviewer.imaging.atomic import is_one_of
 from srviewer.imaging.files import write_image
-from srviewer.methods.onnx import ONNX, ONNX_SUFFIX, OnnxParameters, model_scale
+from srviewer.methods.external.onnx import ONNX, ONNX_SUFFIX, OnnxParameters, model_scale
+from srviewer.runtime.atomic import is_one_of
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

@@ -8,15 +8,15 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
-from srviewer.comparison.figure.content import Content
-from srviewer.comparison.figure.drawing import FORMATS, draw, save_figure
-from srviewer.comparison.figure.layout import lay_out
 from srviewer.errors import SrviewerError
 from srviewer.gui import dialogs
 from srviewer.gui.following import DockView, Latest
 from srviewer.gui.widgets import button, column, describe, holding, menu_text, row
 from srviewer.gui.workbench.boxes import Boxes
-from srviewer.imaging.parallel import Progress
+from srviewer.runtime.parallel import Progress
+from srviewer.workflows.figures.content import Content
+from srviewer.workflows.figures.drawing import FORMATS, draw, save_figure
+from srviewer.workflows.figures.layout import lay_out
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

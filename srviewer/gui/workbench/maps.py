@@ -21,7 +21,7 @@ from srviewer.comparison.results import Result
 from srviewer.gui.following import Latest
 from srviewer.gui.widgets import ElidedLabel, describe, icon_button, label, plain_tip, row
 from srviewer.imaging.arrays import Plane
-from srviewer.imaging.parallel import Progress
+from srviewer.runtime.parallel import Progress
 
 if TYPE_CHECKING:
     from srviewer.gui.window import MainWindow

@@ -7,16 +7,16 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from srviewer.comparison.analysis.pixels import Point
-from srviewer.comparison.scores import NO_TRUTH, conditions
-from srviewer.comparison.tables import Column, Table
 from srviewer.gui.following import DockView, Latest
 from srviewer.gui.table_view import TableView
 from srviewer.gui.tools import PaneTool
 from srviewer.gui.widgets import ElidedLabel, Segments, button, column, describe, label, row
 from srviewer.gui.workbench.shapes import Sketch, outline, region_between, region_text
 from srviewer.imaging.metrics import CHANNELS, Score, score
-from srviewer.imaging.parallel import Progress
 from srviewer.imaging.tiling import Region
+from srviewer.runtime.parallel import Progress
+from srviewer.workflows.scores import NO_TRUTH, conditions
+from srviewer.workflows.tables import Column, Table
 
 if TYPE_CHECKING:
     from srviewer.gui.canvas import Canvas

@@ -19,8 +19,8 @@ from srviewer.gui.tools import PaneTool
 from srviewer.gui.widgets import button, column, describe, holding, label, row
 from srviewer.gui.workbench.shapes import Sketch, middle_of, outline
 from srviewer.imaging.arrays import Array
-from srviewer.imaging.parallel import Progress
 from srviewer.imaging.tiling import Region
+from srviewer.runtime.parallel import Progress
 
 if TYPE_CHECKING:
     from srviewer.gui.canvas import Canvas

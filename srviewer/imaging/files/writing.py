@@ -10,12 +10,12 @@ import numpy as np
 
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Image, as_image, channel_count, colour_count, has_alpha, type_white
-from srviewer.imaging.atomic import atomic_write
 from srviewer.imaging.files.formats import Format, PathLike, format_for
 from srviewer.imaging.files.metadata import Metadata
 from srviewer.imaging.limits import strips
-from srviewer.imaging.parallel import Progress, no_progress
 from srviewer.imaging.profiles import profile_space, to_srgb
+from srviewer.runtime.atomic import atomic_write
+from srviewer.runtime.parallel import Progress, no_progress
 
 _Step = Callable[[Image], Image]
 _CLASSIC_TIFF_BYTES = 3 * 2**30

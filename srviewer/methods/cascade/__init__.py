@@ -4,14 +4,14 @@ Read in this order: ``patches``, ``stage``, ``enlarger``; then ``examples``, ``g
 """
 
 from srviewer.imaging.kernels import BICUBIC, BOX
-from srviewer.imaging.parallel import Progress, map_parallel
 from srviewer.methods.cascade.conditions import Condition
 from srviewer.methods.cascade.enlarger import Cascade, GraphicsCascade
 from srviewer.methods.cascade.parameters import PLANS, CascadeParameters
 from srviewer.methods.cascade.storage import load_stage, stage_count
 from srviewer.methods.cascade.training import train
-from srviewer.methods.interface import Enlarger, Method, Problem
-from srviewer.methods.model import load_model, shipped_model
+from srviewer.methods.core.interface import Enlarger, Method, Problem
+from srviewer.methods.core.model import load_model, shipped_model
+from srviewer.runtime.parallel import Progress, map_parallel
 
 
 def _fit(problem: Problem, parameters: CascadeParameters, progress: Progress) -> Enlarger:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from srviewer.imaging.degradation import Degradation
 from srviewer.methods.cascade import diagnosis
 from srviewer.methods.cascade.parameters import CascadeParameters
-from srviewer.methods.interface import Problem
+from srviewer.methods.core.interface import Problem
 
 _USUAL_QUALITY = 75
 _USUAL_NOISE = 3.0

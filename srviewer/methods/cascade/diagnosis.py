@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from srviewer.imaging.arrays import Array, Plane, colour_count
 from srviewer.imaging.planes import LUMA_WEIGHTS, luma, to_planes
 from srviewer.imaging.tiling import Region, spread
-from srviewer.methods.interface import Problem
+from srviewer.methods.core.interface import Problem
 
 _JPEG_BLOCK = 8
 _TESTED_STEPS = {

@@ -8,15 +8,15 @@ import numpy as np
 
 from srviewer.imaging.arrays import Plane
 from srviewer.imaging.kernels import BICUBIC, NEAREST, Kernel
-from srviewer.imaging.parallel import checkpoint
 from srviewer.imaging.planes import LUMA_WEIGHTS
 from srviewer.imaging.resampling import enlarge, shrink
 from srviewer.methods.backprojection import correction, correction_margin
 from srviewer.methods.cascade.patches import Guide
 from srviewer.methods.cascade.stage import Stage
 from srviewer.methods.cascade.votes import class_map, stage_votes
-from srviewer.methods.interface import Enlarger
-from srviewer.methods.records import Step, Trace
+from srviewer.methods.core.interface import Enlarger
+from srviewer.methods.core.records import Step, Trace
+from srviewer.runtime.parallel import checkpoint
 
 
 class Cascade(Enlarger):

@@ -21,7 +21,7 @@ from srviewer.imaging.tiling import Region
 from srviewer.methods.cascade.conditions import Condition
 from srviewer.methods.cascade.patches import Footprint, Guide, block_places, patches_at
 from srviewer.methods.cascade.stage import Stage
-from srviewer.methods.interface import SMALLEST_TRAINING_SIDE, TrainingSet
+from srviewer.methods.core.interface import SMALLEST_TRAINING_SIDE, TrainingSet
 
 CROP_SIDE = 160
 """In input pixels."""

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from srviewer.methods.cascade.patches import Footprint
-from srviewer.methods.model import MODEL_SUFFIX, Model
-from srviewer.methods.parameters import parameter
+from srviewer.methods.core.model import MODEL_SUFFIX, Model
+from srviewer.methods.core.parameters import parameter
 
 
 class StagePlan(NamedTuple):

@@ -14,8 +14,8 @@ import numpy as np
 
 from srviewer.imaging.arrays import Array, Plane
 from srviewer.imaging.resampling import resize
-from srviewer.imaging.simd import LANES, fma, gather, kernel, load, peek, poke, splat, store, total
-from srviewer.methods.symmetry import TURNS, turned
+from srviewer.methods.common.symmetry import TURNS, turned
+from srviewer.runtime.simd import LANES, fma, gather, kernel, load, peek, poke, splat, store, total
 
 LEADING_FEATURES = 32
 """A patch's contrast is measured, and its class chosen, on this many of its innermost points."""

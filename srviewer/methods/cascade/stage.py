@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from srviewer.imaging.arrays import Array, Plane
-from srviewer.imaging.simd import (
+from srviewer.methods.cascade.patches import LEADING_FEATURES, Footprint, Guide, block_places, cut_patches
+from srviewer.runtime.simd import (
     LANES,
     fma,
     kernel,
@@ -19,7 +20,6 @@ from srviewer.imaging.simd import (
     store,
     total,
 )
-from srviewer.methods.cascade.patches import LEADING_FEATURES, Footprint, Guide, block_places, cut_patches
 
 _RUN = 2 * LANES
 _BATCH = 64

@@ -15,7 +15,7 @@ import numpy as np
 from srviewer.imaging.arrays import Array
 from srviewer.methods.cascade.patches import LEADING_FEATURES, Footprint
 from srviewer.methods.cascade.stage import Stage, Tree
-from srviewer.methods.model import Model
+from srviewer.methods.core.model import Model
 
 _ROUNDING_ERROR = 0.01
 """What rounding may add to a block's squared error, as a share. Averaging removes most of it."""

@@ -8,15 +8,15 @@ import numpy as np
 
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Array
-from srviewer.imaging.parallel import Progress, map_parallel, nth_share, share
 from srviewer.methods.cascade.examples import CROP_SIDE, Crop, Examples, draw_crop
-from srviewer.methods.cascade.growing import grow_tree
 from srviewer.methods.cascade.parameters import PLANS, CascadeParameters, StagePlan
 from srviewer.methods.cascade.stage import Stage, Tree
 from srviewer.methods.cascade.storage import decode_stage, encode_tree, stage_arrays
-from srviewer.methods.interface import TrainingSet
-from srviewer.methods.model import Model
-from srviewer.methods.regression import class_members, ridge
+from srviewer.methods.cascade.trees import grow_tree
+from srviewer.methods.common.regression import class_members, ridge
+from srviewer.methods.core.interface import TrainingSet
+from srviewer.methods.core.model import Model
+from srviewer.runtime.parallel import Progress, map_parallel, nth_share, share
 
 _Result = TypeVar("_Result")
 _BATCH = 48

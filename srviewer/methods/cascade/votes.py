@@ -7,7 +7,7 @@ import numpy as np
 from srviewer.imaging.arrays import Array
 from srviewer.methods.cascade.patches import Guide, block_places, patches_at
 from srviewer.methods.cascade.stage import Stage
-from srviewer.methods.records import Vote
+from srviewer.methods.core.records import Vote
 
 
 def stage_votes(stage: Stage, guide: Guide, pixel: tuple[int, int], part: str) -> list[Vote]:

@@ -3,9 +3,9 @@
 The equations are rebuilt from the paper's prose. Read ``fitting``, ``learning``, ``prior`` and ``enlarger``.
 """
 
-from srviewer.methods.gmm.fitting import fit_gmm
+from srviewer.methods.core.interface import AS_PUBLISHED, Method
 from srviewer.methods.gmm.parameters import PUBLISHED, GmmParameters
-from srviewer.methods.interface import AS_PUBLISHED, Method
+from srviewer.methods.gmm.training import fit_gmm
 
 GMM = Method(
     "gmm",

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from srviewer.imaging.arrays import Plane
 from srviewer.imaging.kernels import Kernel
 from srviewer.imaging.resampling import resize
-from srviewer.methods.gmm.imagestep import image_step, image_step_margin
+from srviewer.methods.core.interface import Enlarger
+from srviewer.methods.core.records import Trace
+from srviewer.methods.gmm.image_step import image_step, image_step_margin
 from srviewer.methods.gmm.parameters import GmmParameters
 from srviewer.methods.gmm.prior import Prior
-from srviewer.methods.gmm.recording import Recorder
-from srviewer.methods.interface import Enlarger
-from srviewer.methods.records import Trace
+from srviewer.methods.gmm.recorder import Recorder
 
 
 @dataclass(frozen=True)

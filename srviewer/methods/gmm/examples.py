@@ -8,8 +8,8 @@ import numpy as np
 from srviewer.imaging.arrays import Array, Plane
 from srviewer.imaging.resampling import resize
 from srviewer.imaging.tiling import Region, split
+from srviewer.methods.core.interface import Problem
 from srviewer.methods.gmm.patches import Patches, PatchGrid
-from srviewer.methods.interface import Problem
 
 _PATCH_BUDGET = 80_000
 _SOFT_VIEW = (1.4, 0, 0)

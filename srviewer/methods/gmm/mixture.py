@@ -12,8 +12,8 @@ from functools import cached_property, partial
 import numpy as np
 
 from srviewer.imaging.arrays import Array
-from srviewer.imaging.parallel import Progress, map_parallel, no_progress
-from srviewer.imaging.simd import kernel
+from srviewer.runtime.parallel import Progress, map_parallel, no_progress
+from srviewer.runtime.simd import kernel
 
 _CHUNK = 1000
 """Points in one piece of work. It is fixed, so that sums do not depend on the number of threads."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from srviewer.methods.parameters import parameter
+from srviewer.methods.core.parameters import parameter
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from srviewer.imaging.arrays import Array, Plane
-from srviewer.imaging.simd import LANES, fma, kernel, load, peek, poke, splat, store, total
-from srviewer.methods.symmetry import turn_orders
+from srviewer.methods.common.symmetry import turn_orders
+from srviewer.runtime.simd import LANES, fma, kernel, load, peek, poke, splat, store, total
 
 FLAT_CONTRAST = 4 / 255
 """Normalising does not magnify patches that are flatter than this."""

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from srviewer.imaging.arrays import Array, Plane
-from srviewer.imaging.parallel import checkpoint
 from srviewer.methods.gmm.examples import Example
 from srviewer.methods.gmm.mixture import Mixture, monomial_count, monomials, relative_odds
 from srviewer.methods.gmm.patches import OUTPUT_RUN, PatchGrid, add_predictions
+from srviewer.runtime.parallel import checkpoint
 
 _LEAST_ODDS = np.float32(0.03)
 """Taken off every component's odds. Most then drop out, which saves time, and none does so with a jump."""

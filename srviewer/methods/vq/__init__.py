@@ -3,9 +3,9 @@
 Read in this order: ``examples``, ``codebook``, ``predictors``, ``enlarger``. ``blocks`` has the inner loops.
 """
 
-from srviewer.methods.interface import AS_PUBLISHED, Method
-from srviewer.methods.vq.fitting import fit, train
+from srviewer.methods.core.interface import AS_PUBLISHED, Method
 from srviewer.methods.vq.parameters import LookupParameters, SearchParameters, VqParameters
+from srviewer.methods.vq.training import fit, train
 
 _PUBLISHED = {"constraint": "block-mean", "augment": False}
 

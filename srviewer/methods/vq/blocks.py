@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from srviewer.imaging.arrays import Array, Plane
-from srviewer.imaging.simd import LANES, fma, if_less, kernel, load, peek, poke, root, splat, store
 from srviewer.methods.vq.examples import BLOCK
+from srviewer.runtime.simd import LANES, fma, if_less, kernel, load, peek, poke, root, splat, store
 
 FEATURES = BLOCK * BLOCK
 GROUP = 4 * LANES

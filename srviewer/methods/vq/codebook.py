@@ -3,9 +3,9 @@
 import numpy as np
 
 from srviewer.imaging.arrays import Array
-from srviewer.imaging.parallel import Progress, no_progress
-from srviewer.methods.records import Curve, History
+from srviewer.methods.core.records import Curve, History
 from srviewer.methods.vq.blocks import FEATURES, classify_groups, grouped, half_norms
+from srviewer.runtime.parallel import Progress, no_progress
 
 SAMPLE = 12288
 """Codevectors are means, so they need far fewer examples than predictors do."""

@@ -11,8 +11,8 @@ from srviewer.imaging.arrays import Array, Plane
 from srviewer.imaging.kernels import BILINEAR, BOX, NEAREST, Kernel
 from srviewer.imaging.resampling import enlarge, shrink
 from srviewer.methods.backprojection import correction, correction_margin
-from srviewer.methods.interface import Enlarger
-from srviewer.methods.records import Step, StepKind, Trace, Vote
+from srviewer.methods.core.interface import Enlarger
+from srviewer.methods.core.records import Step, StepKind, Trace, Vote
 from srviewer.methods.vq.blocks import FEATURES, half_norms, normalised, predict_detail
 from srviewer.methods.vq.codebook import classify
 from srviewer.methods.vq.examples import BLOCK, low_band, low_band_margin

@@ -8,10 +8,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from srviewer.imaging.arrays import Array, Plane
 from srviewer.imaging.kernels import BILINEAR, Kernel
-from srviewer.imaging.parallel import Progress, map_parallel
 from srviewer.imaging.resampling import enlarge, shrink
 from srviewer.imaging.tiling import Region, spread
-from srviewer.methods.interface import Problem
+from srviewer.methods.core.interface import Problem
+from srviewer.runtime.parallel import Progress, map_parallel
 
 BLOCK = 4
 """A block of L1 is 4×4. The block of L0 that it predicts lies under its central 2×2."""

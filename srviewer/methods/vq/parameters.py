@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from srviewer.methods.model import MODEL_SUFFIX, Model
-from srviewer.methods.parameters import parameter
+from srviewer.methods.core.model import MODEL_SUFFIX, Model
+from srviewer.methods.core.parameters import parameter
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from srviewer.imaging.arrays import Array
-from srviewer.imaging.parallel import Progress, map_parallel
-from srviewer.imaging.simd import kernel
-from srviewer.methods.records import Curve, History
-from srviewer.methods.regression import class_members, ridge
-from srviewer.methods.symmetry import TURNS, turn_orders
+from srviewer.methods.common.regression import class_members, ridge
+from srviewer.methods.common.symmetry import TURNS, turn_orders
+from srviewer.methods.core.records import Curve, History
 from srviewer.methods.vq.blocks import FEATURES, normalised
 from srviewer.methods.vq.examples import BLOCK, Pairs
+from srviewer.runtime.parallel import Progress, map_parallel
+from srviewer.runtime.simd import kernel
 
 LMS_PASSES = 5
 INPUTS = 1 + FEATURES

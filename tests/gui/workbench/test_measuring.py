@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QInputDialog
 from srviewer.comparison.camera import Camera
 from srviewer.gui.workbench.measuring import ProtocolControls
 from srviewer.imaging.degradation import degrade
-from srviewer.methods.upscaling import upscale
+from srviewer.workflows.upscaling import upscale
 
 
 def pair(window, pane_id="bilinear"):

@@ -12,7 +12,7 @@ from srviewer.comparison.setup import Mode
 from srviewer.gui.clipboard import picture_from
 from srviewer.gui.workbench.magnifying import PixelGrid
 from srviewer.gui.workbench.maps import MapBar
-from srviewer.methods.upscaling import upscale
+from srviewer.workflows.upscaling import upscale
 
 WEIGHTS = [0.299, 0.587, 0.114]
 

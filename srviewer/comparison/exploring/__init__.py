@@ -1,1 +1,0 @@
-"""The numbers behind the teaching views. All of them come from the records of the real computation."""

@@ -1,0 +1,222 @@
+"""Saved comparisons: a ``Setup`` and a ``View`` as a small JSON file that moves with its folder."""
+
+import dataclasses
+import json
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from srviewer.comparison.camera import MAX_ZOOM, Camera
+from srviewer.comparison.persistence.fields import Fields, FileLinks
+from srviewer.comparison.setup import Layout, Mode, Outside, Pasted, Pinned, Setup, View, default_methods
+from srviewer.errors import SrviewerError
+from srviewer.imaging.degradation import Degradation
+from srviewer.imaging.files import write_image
+from srviewer.imaging.metrics import Protocol
+from srviewer.imaging.tiling import Region
+from srviewer.methods.core.interface import SCALES
+from srviewer.methods.core.parameters import values_of
+from srviewer.methods.core.registry import get_method
+from srviewer.runtime.atomic import atomic_write
+
+COMPARISON_SUFFIX = ".srcompare"
+FORMAT_VERSION = 1
+MAX_DOCUMENT_BYTES = 2**20
+MAX_EXTRAS = 64
+_FORMAT_NAME = "srviewer comparison"
+
+
+class Saved(NamedTuple):
+    setup: Setup
+    view: View
+    warnings: tuple[str, ...] = ()
+    """A sentence for each file that has changed, or that is missing and that only one pane needs."""
+
+
+def save_comparison(
+    path: str | os.PathLike[str], setup: Setup, view: View, *, overwrite: bool = False
+) -> None:
+    """A pasted image has no file yet, so it is written beside the comparison."""
+    path = Path(path)
+    with atomic_write(path, overwrite=overwrite) as temporary:
+        if isinstance(setup.image, Pasted):
+            setup = dataclasses.replace(setup, image=_keep_pasted(setup.image, path))
+        document = {"format": _FORMAT_NAME, "version": FORMAT_VERSION} | to_document(setup, view, path.parent)
+        text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+        # A file name that is not valid Unicode becomes a JSON escape, which reads back as itself.
+        temporary.write_bytes(text.encode("utf-8", "backslashreplace"))
+
+
+def load_comparison(path: str | os.PathLike[str]) -> Saved:
+    path = Path(path)
+    document = read_document(path, _FORMAT_NAME, FORMAT_VERSION)
+    try:
+        return from_document(document, path.parent)
+    except SrviewerError as error:
+        raise SrviewerError(f"Cannot open {path.name}: {error}") from error
+
+
+def read_document(path: Path, format_name: str, version: int) -> dict[str, Any]:
+    """The entries of a versioned JSON file, apart from its format and version."""
+    try:
+        if path.stat().st_size > MAX_DOCUMENT_BYTES:
+            raise SrviewerError(f"{path.name} is over 1 MB, which is too large for a {format_name}.")
+        content = path.read_bytes()
+    except OSError as error:
+        raise SrviewerError(f"Cannot read {path}: {error.strerror or error}.") from error
+    try:
+        document = json.loads(content)
+    except UnicodeDecodeError as error:
+        raise SrviewerError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from error
+    except (ValueError, RecursionError) as error:
+        raise SrviewerError(f"{path.name} is not valid JSON: {error}.") from error
+    if not isinstance(document, dict) or document.pop("format", None) != format_name:
+        raise SrviewerError(f'{path.name} is not a {format_name}: it lacks "format": "{format_name}".')
+    found = document.pop("version", None)
+    if not isinstance(found, int | float) or not found >= 1:
+        raise SrviewerError(f'{path.name} needs a version number, such as "version": {version}.')
+    if found > version:
+        raise SrviewerError(f"{path.name} was made by a newer srviewer. Update srviewer to open it.")
+    return document
+
+
+def to_document(setup: Setup, view: View, folder: Path) -> dict[str, Any]:
+    """Every parameter is written out, so that the numbers survive a change of defaults."""
+    if not isinstance(setup.image, Path):
+        raise SrviewerError("There is no image file to save a comparison of. Open an image first.")
+    links = FileLinks(folder)
+
+    def parameters(method: str, chosen: Any) -> dict[str, Any]:
+        files = {field.name for field in get_method(method).fields if field.kind == "file"}
+        return {
+            name: links.write(value) if name in files and value else value
+            for name, value in values_of(chosen).items()
+        }
+
+    def extra(pane: Pinned | Outside) -> dict[str, Any]:
+        common = {"id": pane.id, "title": pane.title}
+        if isinstance(pane, Outside):
+            return common | {"file": links.write(pane.path)}
+        return common | {"method": pane.method, "parameters": parameters(pane.method, pane.parameters)}
+
+    return {
+        "image": links.write(setup.image),
+        "truth": setup.truth and links.write(setup.truth),
+        "mode": setup.mode.value,
+        "scale": setup.scale,
+        "degradation": dataclasses.asdict(setup.degradation),
+        "knows_kernel": setup.knows_kernel,
+        "protocol": setup.protocol and dataclasses.asdict(setup.protocol),
+        "methods": list(setup.methods),
+        "parameters": {name: parameters(name, setup.parameters_of(name)) for name in setup.methods},
+        "extras": [extra(pane) for pane in setup.extras],
+        "strength": setup.strength,
+        "boxes": [
+            {"x": box.left, "y": box.top, "width": box.shape[1], "height": box.shape[0]}
+            for box in setup.boxes
+        ],
+        "view": dataclasses.asdict(view),
+    }
+
+
+def from_document(document: Any, folder: Path) -> Saved:
+    """Only ``image`` is required. Paths are relative to ``folder``."""
+    links = FileLinks(folder)
+    with Fields(document, "the comparison") as fields:
+        mode = Mode(fields.choice("mode", list(Mode), Mode.SCORE))
+        names = fields.take("methods", list, default_methods(mode))
+        truth, protocol = fields.take("truth", object, None), fields.take("protocol", dict, None)
+        extras = fields.take("extras", list, [])
+        if len(extras) > MAX_EXTRAS:
+            raise SrviewerError(f"It has {len(extras)} extra panes, and the limit is {MAX_EXTRAS}.")
+        setup = Setup(
+            image=links.read(fields.take("image", object), "image", needed=True),
+            truth=None if truth is None else links.read(truth, "truth", needed=True),
+            mode=mode,
+            scale=fields.number("scale", int, SCALES[0], SCALES[-1], 2),
+            degradation=_plain(Degradation(), fields.take("degradation", dict, {}), "degradation"),
+            knows_kernel=fields.take("knows_kernel", bool, True),
+            protocol=None if protocol is None else _plain(Protocol(), protocol, "protocol"),
+            methods=tuple(dict.fromkeys(get_method(str(name)).name for name in names)),
+            parameters={
+                name: _parameters(name, values, links)
+                for name, values in fields.take("parameters", dict, {}).items()
+            },
+            extras=tuple(_extra(entry, number, links) for number, entry in enumerate(extras, 1)),
+            strength=fields.number("strength", float, 0, 1, 1.0),
+            boxes=tuple(_box(entry) for entry in fields.take("boxes", list, [])),
+        )
+        view = _view(fields.take("view", dict, {}))
+    ids = ["input", "truth", *setup.methods, *(pane.id for pane in setup.extras)]
+    if repeated := next((pane for pane in ids if ids.count(pane) > 1), None):
+        raise SrviewerError(f"Two panes have the id {repeated!r}. Give each its own.")
+    return Saved(setup, view, tuple(dict.fromkeys(links.warnings)))
+
+
+def _plain(defaults: Any, entry: Any, where: str) -> Any:
+    """A dataclass of plain values, which checks their ranges itself."""
+    with Fields(entry, where) as fields:
+        values = {name: fields.take(name, type(value), value) for name, value in values_of(defaults).items()}
+    return dataclasses.replace(defaults, **values)
+
+
+def _parameters(name: str, values: Any, links: FileLinks) -> Any:
+    method = get_method(name)
+    if not isinstance(values, dict):
+        raise SrviewerError(f"The parameters of {name} must be names and values in braces.")
+    files = {
+        field.name: str(links.read(values[field.name], "model"))
+        for field in method.fields
+        if field.kind == "file" and values.get(field.name)
+    }
+    # A model that has gone must fail its own pane, and not the whole comparison.
+    present = {field: path if Path(path).is_file() else "" for field, path in files.items()}
+    return dataclasses.replace(method.configure(**values | present), **files)
+
+
+def _extra(entry: Any, number: int, links: FileLinks) -> Pinned | Outside:
+    with Fields(entry, f"extra pane {number}") as fields:
+        title = fields.take("title", str, "")
+        if "file" in entry:
+            path = links.read(fields.take("file", object), "result")
+            return Outside(fields.take("id", str, f"outside-{number}"), path, title)
+        method = fields.take("method", str)
+        parameters = _parameters(method, fields.take("parameters", dict, {}), links)
+        return Pinned(fields.take("id", str, f"pinned-{number}"), method, parameters, title)
+
+
+def _box(entry: Any) -> Region:
+    with Fields(entry, "a box") as fields:
+        left, top = (fields.number(name, int, 0, 10**6) for name in ("x", "y"))
+        width, height = (fields.number(name, int, 1, 10**6) for name in ("width", "height"))
+    return Region(top, left, top + height, left + width)
+
+
+def _view(entry: Any) -> View:
+    usual = View()
+    with Fields(entry, "the view") as fields:
+        camera = fields.take("camera", dict, None)
+        return View(
+            layout=Layout(fields.choice("layout", list(Layout), usual.layout)),
+            selected=fields.take("selected", str, usual.selected),
+            other=fields.take("other", str, usual.other),
+            wipe=fields.number("wipe", float, 0, 1, usual.wipe),
+            camera=None if camera is None else _camera(camera),
+        )
+
+
+def _camera(entry: Any) -> Camera:
+    with Fields(entry, "the camera") as fields:
+        x, y = (fields.number(name, float, -(10**6), 10**6) for name in ("x", "y"))
+        return Camera(x, y, fields.number("zoom", float, 1e-6, MAX_ZOOM))
+
+
+def _keep_pasted(pasted: Pasted, comparison: Path) -> Path:
+    pixels = pasted.picture.pixels
+    suffix = ".tif" if pixels.dtype.kind == "f" else ".png"
+    target, number = comparison.with_name(f"{comparison.stem}-image{suffix}"), 1
+    while target.exists():
+        number += 1
+        target = comparison.with_name(f"{comparison.stem}-image-{number}{suffix}")
+    write_image(target, pixels, pasted.picture.metadata)
+    return target

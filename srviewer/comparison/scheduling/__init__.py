@@ -1,0 +1,1 @@
+"""Keeping the panes' results up to date in the background."""

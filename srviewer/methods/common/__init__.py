@@ -1,0 +1,1 @@
+"""The numerical steps that two or more methods share."""

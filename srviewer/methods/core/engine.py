@@ -1,0 +1,125 @@
+"""The road through a method: split into luma, chroma and alpha; enlarge tile by tile; merge."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from srviewer.errors import SrviewerError
+from srviewer.imaging.arrays import Image, Plane, as_image, colour_count, has_alpha
+from srviewer.imaging.coverage import alpha_weighting
+from srviewer.imaging.kernels import NEAREST, Kernel
+from srviewer.imaging.planes import from_planes, luma
+from srviewer.imaging.preparation import data_levels, fill_unusable
+from srviewer.imaging.resampling import enlarge
+from srviewer.imaging.tiling import Region, split
+from srviewer.methods.core.interface import SCALES, Enlarger, Method, Problem
+from srviewer.methods.core.records import History
+from srviewer.runtime.parallel import Progress, map_parallel, no_progress, single_threaded_blas
+
+_INTERPOLATION_MARGIN = 3
+
+
+def check_scale(scale: int) -> int:
+    if scale not in SCALES:
+        raise SrviewerError(f"The scale must be 2, 3 or 4, not {scale!r}.")
+    return int(scale)
+
+
+def pose_problem(
+    image: Image, scale: int, known_kernel: Kernel | None = None, history: History | None = None
+) -> Problem:
+    """Check and prepare an input. This reads every pixel, so share one problem between methods."""
+    scale = check_scale(scale)
+    image = fill_unusable(as_image(image))
+    return Problem(image, data_levels(image), scale, known_kernel, history)
+
+
+def fit(problem: Problem, method: Method, parameters: Any, progress: Progress = no_progress) -> "Fitted":
+    with single_threaded_blas():
+        return Fitted(problem, method.fit(problem, parameters, progress))
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A method that is ready to enlarge any part of one input. Regions are in input pixels."""
+
+    problem: Problem
+    enlarger: Enlarger
+
+    @property
+    def tiles(self) -> list[Region]:
+        return split(self.problem.shape, self.enlarger.tile_side)
+
+    def context(self, region: Region) -> Region:
+        """What the method reads to enlarge a region. It starts on the grid of a further shrinking."""
+        top, left, bottom, right = region.grown(max(self.enlarger.margin, _INTERPOLATION_MARGIN))
+        return Region(top - top % self.problem.scale, left - left % self.problem.scale, bottom, right)
+
+    def empty_output(self) -> Image:
+        image, scale = self.problem.image, self.problem.scale
+        return np.empty((image.shape[0] * scale, image.shape[1] * scale, *image.shape[2:]), image.dtype)
+
+    def run(
+        self,
+        progress: Progress = no_progress,
+        *,
+        strength: float = 1,
+        output: Image | None = None,
+        tiles: Sequence[Region] | None = None,
+        on_tile: Callable[[Region], None] = lambda tile: None,
+    ) -> Image:
+        """Enlarge ``tiles``, in that order, into ``output``. ``on_tile`` is called on a pool thread."""
+        result = self.empty_output() if output is None else output
+
+        def fill(tile: Region) -> None:
+            result[tile.scaled(self.problem.scale).slices] = self.render(tile, strength)
+            on_tile(tile)
+
+        map_parallel(fill, self.tiles if tiles is None else tiles, progress)
+        return result
+
+    def render(self, region: Region, strength: float = 1) -> Image:
+        """One region of the output. ``strength`` blends from bicubic, at 0, to the method, at 1."""
+        problem, scale = self.problem, self.problem.scale
+        planes, core = self.planes_around(region)
+        colours, kernel = colour_count(problem.image), self.enlarger.other_planes_kernel
+        result = self.enlarge_colours(planes[:colours], self.context(region), core)
+        if len(planes) > colours:
+            result = np.concatenate([result, enlarge(planes[colours:], scale, kernel, core)])
+        if strength != 1:
+            result = strength * result + (1 - strength) * enlarge(planes, scale, region=core)
+        if self.blends_across_alpha(planes):
+            result[:colours] += alpha_weighting(result[:colours], planes, scale, core)
+        return from_planes(result, problem.image, problem.levels)
+
+    def render_output(self, region: Region) -> Image:
+        """As ``render``, for a region that is given in output pixels."""
+        scale = self.problem.scale
+        under = region.under(scale)
+        return self.render(under)[region.moved(-under.top * scale, -under.left * scale).slices]
+
+    def planes_around(self, region: Region) -> tuple[Plane, Region]:
+        """The planes of a region's context, and where the region lies once they are enlarged."""
+        context = self.context(region)
+        return self.problem.planes(context), region.moved(-context.top, -context.left).scaled(
+            self.problem.scale
+        )
+
+    def blends_across_alpha(self, planes: Plane) -> bool:
+        uneven = has_alpha(self.problem.image) and planes[-1].min() < planes[-1].max()
+        return uneven and self.enlarger.other_planes_kernel != NEAREST
+
+    def enlarge_colours(self, colours: Plane, context: Region, core: Region) -> Plane:
+        enlarger = self.enlarger
+        if enlarger.works_on == "rgb":
+            return enlarger.enlarge_at(colours, context)[:, *core.slices]
+        brightness = luma(colours)
+        sharp = enlarger.enlarge_at(brightness, context)[None, *core.slices]
+        if len(colours) == 1:
+            return sharp
+        # Each colour's distance from luma is chroma, in any of its usual forms.
+        result = enlarge(colours - brightness, self.problem.scale, enlarger.other_planes_kernel, core)
+        result += sharp
+        return result

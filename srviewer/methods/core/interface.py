@@ -1,0 +1,152 @@
+"""What a method is: parameters, and two steps. It fits once, and then enlarges any tile."""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from srviewer.errors import SrviewerError
+from srviewer.imaging.arrays import Array, Image, Plane
+from srviewer.imaging.kernels import BICUBIC, Kernel
+from srviewer.imaging.planes import Levels, luma, to_planes
+from srviewer.imaging.tiling import Region, cut
+from srviewer.methods.core.model import MODEL_SUFFIX, load_model
+from srviewer.methods.core.parameters import Parameter, describe
+from srviewer.methods.core.records import History, Trace
+from srviewer.runtime.parallel import Progress
+
+if TYPE_CHECKING:
+    from srviewer.imaging.degradation import Degradation
+
+SCALES = (2, 3, 4)
+SMALLEST_TRAINING_SIDE = 12
+"""In pixels of the shrunken image."""
+BEST = "Best"
+AS_PUBLISHED = "As published"
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """All that a method may see. The truth is not part of it."""
+
+    image: Image
+    levels: Levels
+    scale: int
+    known_kernel: Kernel | None = None
+    history: History | None = None
+    """Where to record training, if someone wants to watch it."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.image.shape[0], self.image.shape[1]
+
+    @property
+    def kernel(self) -> Kernel:
+        """How the input was shrunk, or the usual assumption."""
+        return self.known_kernel or BICUBIC
+
+    def planes(self, region: Region) -> Plane:
+        return to_planes(cut(self.image, region), self.levels)
+
+    def luma(self, region: Region) -> Plane:
+        """Fitting should read a bounded number of regions, so that any image takes the same time."""
+        return luma(self.planes(region))
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """The user's images, read one at a time."""
+
+    image: Callable[[int], Image]
+    """Reads one by its number. Each is finite and opaque, spans its type's range, and is of bounded size."""
+    count: int
+    scale: int
+    degradation: "Degradation"
+
+    def luma_pair(self, truth: Image, seed: int) -> tuple[Plane, Plane]:
+        """The luma of the degraded image, and of the truth that lies under it."""
+        small = dataclasses.replace(self.degradation, seed=self.degradation.seed + seed).apply(
+            truth, self.scale
+        )
+        large = truth[Region.whole(small.shape).scaled(self.scale).slices]
+        return luma(to_planes(small, Levels.of_type(small))), luma(to_planes(large, Levels.of_type(large)))
+
+
+class Enlarger(ABC):
+    """A fitted method. It is called from several threads at once, so it keeps no state between tiles."""
+
+    margin: int
+    """The input pixels of context that it needs on each side. What it makes of them is thrown away."""
+    works_on: Literal["luma", "rgb"] = "luma"
+    """A luma tile is rows × columns. An RGB tile has a first axis of three channels, or of one for grey."""
+    other_planes_kernel: Kernel = BICUBIC
+    """Enlarges what the method does not see: alpha, and chroma if it works on luma."""
+    tile_side: int = 256
+    """Small enough that a tile takes well under 0.2 s, which is how long a cancel may wait."""
+    note: str = ""
+    """A choice that fitting made, in a few words for the user."""
+
+    @abstractmethod
+    def enlarge(self, tile: Plane, trace: Trace | None = None) -> Plane:
+        """A new array, ``scale`` times the tile in both directions."""
+
+    def enlarge_at(self, tile: Plane, place: Region) -> Plane:
+        """As ``enlarge``, for a method that must know where in the input the tile, margin included, lies."""
+        return self.enlarge(tile)
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    """One entry of the registry."""
+
+    name: str
+    title: str
+    summary: str
+    parameters: type[Any]
+    """A frozen dataclass whose fields are made by ``parameter``."""
+    fit: Callable[[Problem, Any, Progress], Enlarger]
+    cost: float = 1
+    """Rough time relative to bicubic, so that quick methods can run first."""
+    models_shrinking: bool = False
+    """Whether knowing the shrinking kernel changes its result."""
+    interpolates_with: Kernel | None = None
+    """Set if the method is plain interpolation, which reaches any size in one step."""
+    other_presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """Departures from the defaults, which are the preset ``Best``."""
+    train: Callable[[TrainingSet, Any, Progress], dict[str, Array]] | None = None
+    """Makes the arrays of a ``Model``."""
+    not_trained: tuple[str, ...] = ()
+    """The parameters that choose among models, and so are no part of one."""
+
+    @property
+    def fields(self) -> tuple[Parameter, ...]:
+        """The parameters that bear on enlarging."""
+        return tuple(entry for entry in describe(self.parameters) if not entry.training_only)
+
+    @property
+    def training_fields(self) -> tuple[Parameter, ...]:
+        return tuple(entry for entry in describe(self.parameters) if entry.name not in self.not_trained)
+
+    @property
+    def presets(self) -> dict[str, Any]:
+        return {name: self.parameters(**values) for name, values in {BEST: {}, **self.other_presets}.items()}
+
+    def configure(self, /, preset: str = BEST, **values: Any) -> Any:
+        """Checked parameters from values or their text, on top of a preset and a model's own settings."""
+        presets = {name.lower(): parameters for name, parameters in self.presets.items()}
+        base = presets.get(str(preset).lower().replace("-", " ").replace("_", " "))
+        if base is None:
+            raise SrviewerError(f"{self.name} has no preset {preset!r}. It has: {', '.join(self.presets)}.")
+        fields = {entry.name: entry for entry in describe(self.parameters)}
+        for name in values.keys() - fields.keys():
+            choices = f"It takes: {', '.join(fields)}." if fields else "It takes none."
+            raise SrviewerError(f"{self.name} has no parameter {name!r}. {choices}")
+        model = fields["model"].parse(values["model"]) if "model" in values else None
+        if model and fields["model"].file_pattern.endswith(MODEL_SUFFIX):
+            values = {
+                name: value for name, value in load_model(model).settings.items() if name in fields
+            } | values
+        return dataclasses.replace(
+            base, **{name: fields[name].parse(value) for name, value in values.items()}
+        )

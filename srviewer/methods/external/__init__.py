@@ -1,0 +1,1 @@
+"""Methods that run someone else's network."""

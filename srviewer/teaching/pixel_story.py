@@ -1,0 +1,76 @@
+"""Why one pixel came out as it did, laid out for the eye."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from srviewer.imaging.arrays import Image
+from srviewer.methods.core.engine import Fitted
+from srviewer.methods.core.explanation import Explanation, explain_pixel
+from srviewer.methods.core.records import Vote
+from srviewer.runtime.parallel import single_threaded_blas
+from srviewer.teaching.cards import Card
+from srviewer.teaching.vote_cards import Dealer, part_title
+
+_NEARBY = 12
+
+
+class Voice(NamedTuple):
+    """One patch, with all that it adds to the pixel, in the image's units."""
+
+    title: str
+    vote: Vote
+    value: float
+
+
+@dataclass(frozen=True, eq=False)
+class PixelStory:
+    explanation: Explanation
+    voices: list[Voice]
+    true_value: float | None
+    _dealer: Dealer = field(repr=False)
+
+    @property
+    def loudest(self) -> int:
+        """The patch that adds the most, among those of the first learned part."""
+        first = [abs(voice.value) for voice in self.voices if voice.vote.part == self.voices[0].vote.part]
+        return int(np.argmax(first)) if first else 0
+
+    def cards(self, voice: int) -> list[Card]:
+        return self._dealer.cards(self.voices[voice].vote if self.voices else None)
+
+
+@single_threaded_blas()
+def tell(fitted: Fitted, truth: Image | None, pixel: tuple[int, int]) -> PixelStory:
+    explanation = explain_pixel(fitted, pixel)
+    dealer = Dealer(fitted, truth, explanation)
+    story = PixelStory(explanation, _voices(explanation), dealer.true_value(), dealer)
+    story.cards(story.loudest)  # whatever they have to load is loaded here, away from the window's thread
+    return story
+
+
+def edge_near(pixels: Image, row: int, column: int) -> tuple[int, int]:
+    """The pixel nearby with the steepest slope, where there is most to explain."""
+    top, left = max(row - _NEARBY, 0), max(column - _NEARBY, 0)
+    near = np.nan_to_num(np.atleast_3d(pixels[top : row + _NEARBY, left : column + _NEARBY]).mean(axis=2))
+    down, across = np.unravel_index(np.hypot(*np.gradient(near)).argmax(), near.shape)
+    return top + int(down), left + int(across)
+
+
+def _voices(explanation: Explanation) -> list[Voice]:
+    """A patch from a smaller estimate reaches the pixel by several votes, which are one voice."""
+    parts: dict[str, dict[object, list[Vote]]] = {}
+    for vote in explanation.votes:
+        parts.setdefault(vote.part, {}).setdefault((vote.box, int(vote.details.get("tree", 0))), []).append(
+            vote
+        )
+    return [
+        Voice(
+            f"{part_title(part)}: patch {number} of {len(patches)}",
+            max(votes, key=lambda vote: vote.share),
+            explanation.unit * sum(vote.value for vote in votes),
+        )
+        for part, patches in parts.items()
+        for number, votes in enumerate(patches.values(), 1)
+    ]

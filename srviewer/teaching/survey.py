@@ -1,0 +1,89 @@
+"""How one image uses a codebook or a mixture: where each class lies, how often, and what it gains."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from srviewer.comparison.analysis.maps import ERROR
+from srviewer.comparison.pyramid import Pyramid
+from srviewer.imaging.arrays import Array, Image
+from srviewer.imaging.tiling import Region
+from srviewer.methods.core.engine import Fitted
+from srviewer.methods.core.records import Trace
+from srviewer.runtime.parallel import Progress, no_progress
+from srviewer.teaching.clouds import classes_of, learned, orientations, tiles_of
+from srviewer.teaching.traces import stitched, true_luma
+
+ORDERS = ("use", "orientation", "gain")
+_SHADE, _LIGHT = (0, 0, 0, 165), (255, 214, 10, 150)
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    region: Region
+    """The part of the input that was surveyed."""
+    scale: int
+    tiles: Array
+    labels: Array
+    shares: Array
+    gains: Array | None
+    """Each class's gain over the method's own interpolation, in dB of luma. NaN if it is unused."""
+
+    @cached_property
+    def orientations(self) -> Array:
+        return orientations(self.tiles)
+
+    def order(self, by: str) -> Array:
+        """The classes, sorted by one of ``ORDERS``."""
+        gains = self.shares if self.gains is None else self.gains
+        return np.argsort(
+            {"use": -self.shares, "orientation": self.orientations, "gain": -gains}[by], kind="stable"
+        )
+
+    def label_at(self, row: int, column: int) -> int | None:
+        """The class under an output pixel."""
+        y, x = row // self.scale - self.region.top, column // self.scale - self.region.left
+        height, width = self.labels.shape
+        return int(self.labels[y, x]) if 0 <= y < height and 0 <= x < width else None
+
+    def overlay(self, colours: Array | None, chosen: int | None) -> Pyramid:
+        """Each patch in its class's colour, if there are colours. All but a chosen class are in shade."""
+        table = np.empty((len(self.tiles), 4), np.uint8)
+        table[:] = _LIGHT
+        if colours is not None:
+            table[:, :3], table[:, 3] = colours, 215
+        if chosen is not None:
+            table[np.arange(len(table)) != chosen] = _SHADE
+        origin = self.region.top * self.scale, self.region.left * self.scale
+        return Pyramid.of(table.take(self.labels, axis=0), self.scale, origin)
+
+
+def survey(fitted: Fitted, truth: Image | None, region: Region, progress: Progress = no_progress) -> Survey:
+    model, scale = learned(fitted.enlarger), fitted.problem.scale
+    tiles = tiles_of(model, classes_of(model))
+
+    def pick(trace: Trace) -> list[Array]:
+        assert trace.labels is not None
+        return [trace.labels] + (
+            [] if truth is None else [trace.parts["interpolation"], trace.steps[-1].image]
+        )
+
+    labels, *estimates = stitched(fitted, region, pick, progress)
+    counts, gains = np.bincount(labels.ravel(), minlength=len(tiles)), None
+    if truth is not None:
+        true = true_luma(truth, fitted.problem, region.scaled(scale))
+        owners = labels.repeat(scale, axis=0).repeat(scale, axis=1).ravel()
+        before, after = (
+            np.bincount(owners, np.square(estimate - true).ravel(), len(tiles)) + 1e-9
+            for estimate in estimates
+        )
+        gains = np.where(counts > 0, 10 * np.log10(before / after), np.nan)
+    return Survey(region, scale, tiles, labels, counts / labels.size, gains)
+
+
+def class_colours(order: Array) -> Array:
+    """Colours that grow lighter along ``order``, so that they read without colour vision."""
+    colours = np.empty((len(order), 3), np.uint8)
+    colours[order] = ERROR.colours[np.linspace(30, 240, len(order)).astype(int)]
+    return colours

@@ -1,0 +1,197 @@
+"""Scoring methods on a folder of images."""
+
+import dataclasses
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from srviewer.errors import SrviewerError
+from srviewer.imaging.arrays import Image
+from srviewer.imaging.degradation import Degradation
+from srviewer.imaging.files import read_image
+from srviewer.imaging.metrics import Protocol, Score, match_truth, score
+from srviewer.imaging.resizing import Size
+from srviewer.methods.core.engine import check_scale
+from srviewer.methods.core.interface import Method
+from srviewer.methods.core.parameters import values_of
+from srviewer.runtime.parallel import Progress, no_progress, nth_share, share
+from srviewer.workflows.datasets import Case, Dataset
+from srviewer.workflows.tables import Column, Table
+from srviewer.workflows.upscaling import Recipe
+
+_WARM_UP_SIDE = 48
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A method with its settings. The label tells it from the same method with others."""
+
+    label: str
+    method: Method
+    parameters: Any
+
+
+@dataclass(frozen=True)
+class Conditions:
+    scale: int
+    protocol: Protocol
+    degradation: Degradation = dataclasses.field(default_factory=Degradation)
+    """Makes the inputs. For ready-made pairs, only its kernel counts, and only if that is known."""
+    kernel_known: bool = True
+
+
+@dataclass(frozen=True)
+class Row:
+    case: Case | None
+    """None for a mean."""
+    contender: Contender
+    score: Score
+    seconds: float
+
+    @property
+    def image(self) -> str:
+        return self.case.name if self.case else "mean"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    conditions: Conditions
+    rows: Sequence[Row]
+    skipped: Sequence[str] = ()
+    """A message for each image that is in no row. Every method is scored on the same images."""
+    notes: Sequence[str] = ()
+
+    @property
+    def means(self) -> list[Row]:
+        groups: dict[str, list[Row]] = {}
+        for row in self.rows:
+            groups.setdefault(row.contender.label, []).append(row)
+        return [
+            Row(
+                None,
+                rows[0].contender,
+                Score(*map(fmean, zip(*(row.score for row in rows), strict=True))),
+                fmean(row.seconds for row in rows),
+            )
+            for rows in groups.values()
+        ]
+
+    def knew_kernel(self, contender: Contender) -> bool:
+        return self.conditions.kernel_known and contender.method.models_shrinking
+
+    def describe(self) -> str:
+        """The whole protocol, in a sentence."""
+        conditions = self.conditions
+        inputs = conditions.degradation.describe()
+        if any(row.case and row.case.input for row in self.rows):
+            inputs = "ready-made inputs" + (f" ({inputs})" if conditions.kernel_known else "")
+        return f"×{conditions.scale}, {inputs}; {conditions.protocol.describe()}; MSE on 0–255"
+
+    def table(self, *, per_image: bool = True) -> Table:
+        most, least = (None, None) if per_image else (max, min)
+        columns = [Column("Image"), Column("Method"), Column("PSNR (dB)", 2, most), Column("SSIM", 4, most)]
+        columns += [Column("MSE", 2, least), Column("Time (s)", 3), Column("Kernel")]
+        rows = [
+            (row.image, row.contender.label, *row.score, row.seconds, self._kernel_word(row.contender))
+            for row in (*(self.rows if per_image else ()), *self.means)
+        ]
+        return Table(columns, rows, self.describe())
+
+    def as_dict(self) -> dict[str, Any]:
+        conditions, paired = self.conditions, any(row.case and row.case.input for row in self.rows)
+
+        def numbers(row: Row) -> dict[str, float]:
+            return row.score._asdict() | {"seconds": row.seconds}
+
+        return {
+            "protocol": {
+                "description": self.describe(),
+                "scale": conditions.scale,
+                **dataclasses.asdict(conditions.protocol),
+                "degradation": None if paired else dataclasses.asdict(conditions.degradation),
+            },
+            "methods": [
+                {
+                    "method": mean.contender.label,
+                    "parameters": values_of(mean.contender.parameters),
+                    "knew_kernel": self.knew_kernel(mean.contender),
+                    "mean": numbers(mean),
+                    "images": [
+                        {"image": row.image, **numbers(row)}
+                        for row in self.rows
+                        if row.contender is mean.contender
+                    ],
+                }
+                for mean in self.means
+            ],
+            "skipped": list(self.skipped),
+        }
+
+    def _kernel_word(self, contender: Contender) -> str:
+        return (
+            "known"
+            if self.knew_kernel(contender)
+            else "unknown"
+            if contender.method.models_shrinking
+            else "unused"
+        )
+
+
+def evaluate(
+    dataset: Dataset,
+    contenders: Sequence[Contender],
+    conditions: Conditions,
+    progress: Progress = no_progress,
+    on_rows: Callable[[list[Row]], None] = lambda rows: None,
+) -> Evaluation:
+    """Score each contender on each image. ``on_rows`` gets an image's rows as soon as it is done."""
+    size = Size(check_scale(conditions.scale))
+    kernel = conditions.degradation.shrink_kernel if conditions.kernel_known else None
+    recipes = [Recipe(entry.method, entry.parameters, size, known_kernel=kernel) for entry in contenders]
+    rows: list[Row] = []
+    skipped, notes = list(dataset.unpaired), list[str]()
+    for number, case in enumerate(dataset.cases):
+        step = nth_share(progress, number, len(dataset.cases))
+        step(0)
+        found = []
+        try:
+            small, truth = _load(case, conditions, notes)
+            for place, (contender, recipe) in enumerate(zip(contenders, recipes, strict=True)):
+                turn = nth_share(step, place, len(recipes))
+                if not rows:  # loading code and models is no part of a method's time
+                    recipe.apply(small[:_WARM_UP_SIDE, :_WARM_UP_SIDE], share(turn, 0, 0))
+                start = time.perf_counter()
+                result = recipe.apply(small, share(turn, 0, 0.9))
+                seconds = time.perf_counter() - start
+                found.append(
+                    Row(
+                        case,
+                        contender,
+                        score(result, truth, conditions.protocol, share(turn, 0.9, 1)),
+                        seconds,
+                    )
+                )
+        except SrviewerError as error:
+            skipped.append(str(error) if case.truth.name in str(error) else f"{case.truth}: {error}")
+            continue
+        rows += found
+        on_rows(found)
+    if not rows:
+        raise SrviewerError(f"No image could be scored. {skipped[-1]}")
+    return Evaluation(conditions, rows, skipped, notes)
+
+
+def _load(case: Case, conditions: Conditions, notes: list[str]) -> tuple[Image, Image]:
+    pictures = [read_image(path) for path in (case.truth, case.input) if path]
+    notes += [note for picture in pictures for note in picture.notes]
+    truth, scale = pictures[0].pixels, conditions.scale
+    small = pictures[1].pixels if case.input else conditions.degradation.apply(truth, scale)
+    try:
+        return small, match_truth(truth, Size(scale).of(small.shape), scale)
+    except SrviewerError:
+        raise SrviewerError(
+            f"{case.truth} is {truth.shape[1]}×{truth.shape[0]}, which is not {scale} times its "
+            f"{small.shape[1]}×{small.shape[0]} input."
+        ) from None
