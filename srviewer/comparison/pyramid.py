@@ -9,7 +9,8 @@ from srviewer.imaging.arrays import Array, Image, channel_count, colour_count, h
 from srviewer.imaging.display import to_display
 from srviewer.imaging.planes import Levels
 from srviewer.imaging.tiling import Region, split
-from srviewer.runtime.simd import kernel, peek, poke
+from srviewer.runtime.compiler import compiled
+from srviewer.runtime.simd import peek, poke
 
 _SMALLEST_SIDE = 64
 _BLOCK_SIDE = 1024
@@ -78,7 +79,7 @@ class Pyramid:
         return min(max(wanted, 0), len(self.layers) - 1)
 
 
-@kernel
+@compiled
 def _halve(fine: Array, coarse: Array, top: int, left: int, bottom: int, right: int) -> None:
     """Filter with 1 3 3 1 in both directions; a plain mean of four pixels leaves moiré."""
     height, width, channels = fine.shape

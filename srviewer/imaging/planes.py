@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from srviewer.imaging.arrays import Array, Image, Plane, channel_count, colour_count, type_white
-from srviewer.runtime.simd import kernel, peek, poke
+from srviewer.runtime.compiler import compiled
+from srviewer.runtime.simd import peek, poke
 
 LUMA_WEIGHTS = (0.299, 0.587, 0.114)
 """BT.601."""
@@ -71,7 +72,7 @@ def _channel_levels(image: Image, levels: Levels) -> tuple[Array, Array]:
 
 
 # In these two kernels, a stride that the compiler can see lets it vectorise the common layouts.
-@kernel
+@compiled
 def _unpack(pixels: Array, blacks: Array, spans: Array, planes: Plane) -> None:
     channels, area = len(planes), planes[0].size
     for channel in range(channels):
@@ -84,7 +85,7 @@ def _unpack(pixels: Array, blacks: Array, spans: Array, planes: Plane) -> None:
                 poke(planes, channel * area + at, (peek(pixels, channels * at + channel) - black) / span)
 
 
-@kernel
+@compiled
 def _round_and_pack(planes: Plane, offsets: Array, spans: Array, top: np.float32, pixels: Array) -> None:
     channels, area = len(planes), planes[0].size
 
@@ -104,7 +105,7 @@ def _round_and_pack(planes: Plane, offsets: Array, spans: Array, top: np.float32
             poke(pixels, channels * at + channel, level(channel * area + at, offset, span))
 
 
-@kernel
+@compiled
 def _weigh_colours(planes: Plane, result: Plane) -> None:
     area = result.size
     for at in range(area):

@@ -8,7 +8,8 @@ import numpy as np
 from srviewer.imaging.arrays import Array, Plane
 from srviewer.imaging.kernels import BICUBIC, Kernel
 from srviewer.imaging.tiling import Region, mirrored
-from srviewer.runtime.simd import LANES, fma, kernel, load, peek, splat, store
+from srviewer.runtime.compiler import compiled
+from srviewer.runtime.simd import LANES, fma, load, peek, splat, store
 
 
 class Band(NamedTuple):
@@ -88,7 +89,7 @@ def shrink(planes: Plane, scale: int, filter_kernel: Kernel = BICUBIC) -> Plane:
     return resample(planes, rows, columns)
 
 
-@kernel
+@compiled
 def _resample(
     stack: Plane, across_starts: Array, across: Array, down_starts: Array, down: Array, result: Plane
 ) -> None:
@@ -99,7 +100,7 @@ def _resample(
         _resample_down(between, down_starts, down, result[plane])
 
 
-@kernel
+@compiled
 def _resample_across(source: Plane, starts: Array, weights: Array, target: Plane) -> None:
     height, width = source.shape
     span, pitch = weights.shape[1], target.shape[1]
@@ -120,7 +121,7 @@ def _resample_across(source: Plane, starts: Array, weights: Array, target: Plane
             store(target, y3 * pitch + group * LANES, sum3)
 
 
-@kernel
+@compiled
 def _resample_down(source: Plane, starts: Array, weights: Array, target: Plane) -> None:
     height, width = target.shape
     span, pitch = weights.shape[1], source.shape[1]

@@ -8,7 +8,7 @@ _PATIENCE = 0.02
 """Seconds between looks, while waiting, for a cancel or for a camera move that changed the order."""
 
 
-class Turns:
+class PriorityGate:
     """Each member has its own thread, and goes on only while no other has a lower rank."""
 
     def __init__(self) -> None:

@@ -1,30 +1,22 @@
-"""Eight floats at a time, for numba kernels.
+"""Eight floats at a time, for compiled loops.
 
 LLVM does not keep the accumulators of a small matrix product in registers by itself. These few operations
-let a kernel say so. They are generic LLVM vectors, so they compile for any processor.
+let a loop say so. They are generic LLVM vectors, so they compile for any processor.
 
 ``load`` and ``store`` take a contiguous array and a flat index, and check no bounds. numba's cache does not
 notice edits to this file: delete the ``__pycache__`` folders after one.
 """
 
 import operator
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import numba
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 8
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INT = ir.IntType(32)
-
-
-def kernel(function: _Function) -> _Function:
-    """Compile a serial function that releases the GIL; the thread pool supplies the parallelism."""
-    return cast(_Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
 
 
 class _Lanes(types.Type):

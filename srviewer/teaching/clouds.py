@@ -82,6 +82,8 @@ class Projection:
         if not isinstance(classes, Mixture):
             return Cloud(points, classify(self.features, classes), classes @ self.axes.T, None)
         labels = classes.log_densities(monomials(self.features.T)).argmax(axis=0)
-        centres, turn = classes.means @ self.axes.T, np.linspace(0, 2 * np.pi, 41)
+        centres, angles = classes.means @ self.axes.T, np.linspace(0, 2 * np.pi, 41)
         roots = np.linalg.cholesky(self.axes @ classes.covariances @ self.axes.T)
-        return Cloud(points, labels, centres, centres[:, None] + (roots @ [np.cos(turn), np.sin(turn)]).mT)
+        return Cloud(
+            points, labels, centres, centres[:, None] + (roots @ [np.cos(angles), np.sin(angles)]).mT
+        )

@@ -11,12 +11,12 @@ from srviewer.methods.core.explanation import Explanation, explain_pixel
 from srviewer.methods.core.records import Vote
 from srviewer.runtime.parallel import single_threaded_blas
 from srviewer.teaching.cards import Card
-from srviewer.teaching.vote_cards import Dealer, part_title
+from srviewer.teaching.vote_cards import VoteCards, part_title
 
 _NEARBY = 12
 
 
-class Voice(NamedTuple):
+class Contribution(NamedTuple):
     """One patch, with all that it adds to the pixel, in the image's units."""
 
     title: str
@@ -27,25 +27,29 @@ class Voice(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class PixelStory:
     explanation: Explanation
-    voices: list[Voice]
+    contributions: list[Contribution]
     true_value: float | None
-    _dealer: Dealer = field(repr=False)
+    _vote_cards: VoteCards = field(repr=False)
 
     @property
     def loudest(self) -> int:
         """The patch that adds the most, among those of the first learned part."""
-        first = [abs(voice.value) for voice in self.voices if voice.vote.part == self.voices[0].vote.part]
+        first = [
+            abs(contribution.value)
+            for contribution in self.contributions
+            if contribution.vote.part == self.contributions[0].vote.part
+        ]
         return int(np.argmax(first)) if first else 0
 
-    def cards(self, voice: int) -> list[Card]:
-        return self._dealer.cards(self.voices[voice].vote if self.voices else None)
+    def cards(self, contribution: int) -> list[Card]:
+        return self._vote_cards.cards(self.contributions[contribution].vote if self.contributions else None)
 
 
 @single_threaded_blas()
-def tell(fitted: Fitted, truth: Image | None, pixel: tuple[int, int]) -> PixelStory:
+def pixel_story(fitted: Fitted, truth: Image | None, pixel: tuple[int, int]) -> PixelStory:
     explanation = explain_pixel(fitted, pixel)
-    dealer = Dealer(fitted, truth, explanation)
-    story = PixelStory(explanation, _voices(explanation), dealer.true_value(), dealer)
+    vote_cards = VoteCards(fitted, truth, explanation)
+    story = PixelStory(explanation, _contributions(explanation), vote_cards.true_value(), vote_cards)
     story.cards(story.loudest)  # whatever they have to load is loaded here, away from the window's thread
     return story
 
@@ -58,15 +62,15 @@ def edge_near(pixels: Image, row: int, column: int) -> tuple[int, int]:
     return top + int(down), left + int(across)
 
 
-def _voices(explanation: Explanation) -> list[Voice]:
-    """A patch from a smaller estimate reaches the pixel by several votes, which are one voice."""
+def _contributions(explanation: Explanation) -> list[Contribution]:
+    """A patch from a smaller estimate reaches the pixel by several votes, which are one contribution."""
     parts: dict[str, dict[object, list[Vote]]] = {}
     for vote in explanation.votes:
         parts.setdefault(vote.part, {}).setdefault((vote.box, int(vote.details.get("tree", 0))), []).append(
             vote
         )
     return [
-        Voice(
+        Contribution(
             f"{part_title(part)}: patch {number} of {len(patches)}",
             max(votes, key=lambda vote: vote.share),
             explanation.unit * sum(vote.value for vote in votes),

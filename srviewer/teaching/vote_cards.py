@@ -22,7 +22,7 @@ _PLANES = ("estimate", "input")
 
 
 @dataclass(frozen=True, eq=False)
-class Dealer:
+class VoteCards:
     fitted: Fitted
     truth: Image | None
     explanation: Explanation

@@ -159,17 +159,17 @@ def evaluate(
         try:
             small, truth = _load(case, conditions, notes)
             for place, (contender, recipe) in enumerate(zip(contenders, recipes, strict=True)):
-                turn = nth_share(step, place, len(recipes))
+                attempt = nth_share(step, place, len(recipes))
                 if not rows:  # loading code and models is no part of a method's time
-                    recipe.apply(small[:_WARM_UP_SIDE, :_WARM_UP_SIDE], share(turn, 0, 0))
+                    recipe.apply(small[:_WARM_UP_SIDE, :_WARM_UP_SIDE], share(attempt, 0, 0))
                 start = time.perf_counter()
-                result = recipe.apply(small, share(turn, 0, 0.9))
+                result = recipe.apply(small, share(attempt, 0, 0.9))
                 seconds = time.perf_counter() - start
                 found.append(
                     Row(
                         case,
                         contender,
-                        score(result, truth, conditions.protocol, share(turn, 0.9, 1)),
+                        score(result, truth, conditions.protocol, share(attempt, 0.9, 1)),
                         seconds,
                     )
                 )

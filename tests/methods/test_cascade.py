@@ -8,7 +8,7 @@ from srviewer.imaging.files import read_image
 from srviewer.locations import RESOURCES
 from srviewer.methods.cascade.patches import Footprint, Guide, patches_at
 from srviewer.methods.cascade.storage import load_stage
-from srviewer.methods.common.symmetry import turned
+from srviewer.methods.common.symmetry import oriented
 from srviewer.methods.core.engine import fit, pose_problem
 from srviewer.methods.core.model import shipped_model
 from srviewer.methods.core.registry import METHODS
@@ -48,7 +48,7 @@ def test_more_effort_gives_more_and_even_fast_beats_vq(truth, scale):
 def test_all_sixteen_poses_of_a_patch_are_one_patch():
     source = np.random.default_rng(0).random((8, 8), np.float32)
     posed = []
-    for pose in (turned(sign * source, turn) for turn in range(8) for sign in (1, -1)):
+    for pose in (oriented(sign * source, orientation) for orientation in range(8) for sign in (1, -1)):
         guide = Guide.of(pose, 0.02)
         guide.show(pose.repeat(2, 0).repeat(2, 1))
         posed.append(patches_at(guide, Footprint(52, 12), np.array([4]), np.array([4])).features[0])

@@ -14,7 +14,7 @@ from srviewer.errors import SrviewerError
 from srviewer.imaging.files import write_image
 from srviewer.imaging.tiling import Region
 from srviewer.teaching.lessons import load_lesson, shipped_lessons
-from srviewer.teaching.pixel_story import tell
+from srviewer.teaching.pixel_story import pixel_story
 from srviewer.teaching.replay import replay
 from srviewer.teaching.steps import walk
 from srviewer.teaching.survey import survey
@@ -45,7 +45,7 @@ class Player(Comparison):
         return self.pane(pane).result.fitted
 
     def story(self, pane):
-        return tell(self.fitted(pane), self.source.truth, self.step.cue.pixel)
+        return pixel_story(self.fitted(pane), self.source.truth, self.step.cue.pixel)
 
 
 def steepness(pixels):
@@ -92,7 +92,7 @@ def test_what_a_codebook_is():
     assert sorted({len(frame.tiles) for frame in frames}) == [1, 2, 4, 8, 16]
     assert distortion.y[-1] < 0.7 * distortion.y[0]
     play.go(4)
-    assert len({voice.vote.label for voice in play.story("vq").voices}) > 1
+    assert len({contribution.vote.label for contribution in play.story("vq").contributions}) > 1
     play.go(5)
     pane = play.pane("vq")
     trials = sweep(play.source, pane.method, pane.parameters, "classes", [1, 49, 108, 512], play.protocol)
@@ -111,7 +111,7 @@ def test_predicting_averaging_or_pasting():
         play.go(number)
         story = play.story(pane)
         misses.append(abs(story.explanation.value - story.true_value))
-        assert story.voices[0].vote.predictor.any() == (pane == "vq")
+        assert story.contributions[0].vote.predictor.any() == (pane == "vq")
     assert misses[2] < min(misses[:2])
     play.go(5)
     assert 0 < play.psnr("vq") - play.psnr("vq-lookup") < lead / 2
@@ -137,7 +137,7 @@ def test_self_similarity_and_where_psnr_misleads():
     play = Player(5)
     play.go(1)
     story = play.story("gmm")
-    vote = story.voices[story.loudest].vote
+    vote = story.contributions[story.loudest].vote
     assert all(np.corrcoef(match, vote.features)[0, 1] > 0.8 for match in vote.details["matches"])
     play.go(2)
     steps = walk(play.pane("gmm").result, play.source, play.protocol, WHOLE)

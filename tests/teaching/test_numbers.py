@@ -12,7 +12,7 @@ from srviewer.methods.core.engine import fit, pose_problem
 from srviewer.methods.core.explanation import trace_region
 from srviewer.methods.core.registry import METHODS
 from srviewer.teaching.clouds import Projection, orientations
-from srviewer.teaching.pixel_story import tell
+from srviewer.teaching.pixel_story import pixel_story
 from srviewer.teaching.replay import replay
 from srviewer.teaching.steps import walk
 from srviewer.teaching.survey import survey
@@ -33,20 +33,20 @@ def compared(tmp_path_factory):
 
 
 def cards_of(compared, method, pixel=(41, 62)):
-    story = tell(compared.pane(method).result.fitted, TRUTH, pixel)
-    return story, [{card.title: card for card in story.cards(at)} for at in range(len(story.voices))]
+    story = pixel_story(compared.pane(method).result.fitted, TRUTH, pixel)
+    return story, [{card.title: card for card in story.cards(at)} for at in range(len(story.contributions))]
 
 
 def test_vq_detail_is_rebuilt_from_the_tiles_on_show():
     fitted = fit(pose_problem(srviewer.degrade(TRUTH), 2), METHODS["vq"], METHODS["vq"].configure())
-    story, total = tell(fitted, TRUTH, (41, 62)), 0
-    for index, voice in enumerate(story.voices):
+    story, total = pixel_story(fitted, TRUTH, (41, 62)), 0
+    for index, contribution in enumerate(story.contributions):
         cards = {card.title: card for card in story.cards(index)}
         block, winner, *others = cards["Nearest codevectors"].tiles
         distances = [np.linalg.norm(block.values - tile.values) for tile in (winner, *others)]
         assert distances == sorted(distances)
         (used,) = (tile for tile in cards["Predictor"].tiles if tile.chosen)
-        vote, predicted = voice.vote, cards["Detail"].tiles[0]
+        vote, predicted = contribution.vote, cards["Detail"].tiles[0]
         value = 255 * (
             vote.gain * ((used.values * block.values).sum() + vote.bias[vote.output]) + vote.offset
         )
@@ -57,13 +57,13 @@ def test_vq_detail_is_rebuilt_from_the_tiles_on_show():
 
 def test_each_cascade_stage_is_rebuilt_from_the_tiles_on_show(compared):
     story, cards = cards_of(compared, "cascade")
-    totals = dict.fromkeys((voice.vote.part for voice in story.voices), 0)
-    for voice, each in zip(story.voices, cards, strict=True):
+    totals = dict.fromkeys((contribution.vote.part for contribution in story.contributions), 0)
+    for contribution, each in zip(story.contributions, cards, strict=True):
         pairs = zip(each["Prepared"].tiles, each["Leaf's filter"].tiles, strict=True)
         product = sum(np.nansum(patch.values * weights.values) for patch, weights in pairs)
-        totals[voice.vote.part] += 255 * voice.vote.share * voice.vote.gain * product
+        totals[contribution.vote.part] += 255 * contribution.vote.share * contribution.vote.gain * product
         answers = [tile.label == "yes" for tile in each["Path through the tree"].tiles]
-        assert answers == list(voice.vote.details["margins"] > 0)
+        assert answers == list(contribution.vote.details["margins"] > 0)
     assert totals == pytest.approx({part: story.explanation.parts[part] for part in totals}, abs=1e-2)
 
 

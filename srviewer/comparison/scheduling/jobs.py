@@ -18,7 +18,7 @@ from srviewer.imaging.metrics import Protocol, Score, score
 from srviewer.imaging.tiling import Region
 from srviewer.methods.core.engine import Fitted, fit
 from srviewer.runtime.parallel import Progress, no_progress, share, thread_count
-from srviewer.runtime.priority import Turns
+from srviewer.runtime.priority import PriorityGate
 
 _SMALL_OUTPUT = 2**21
 """Up to so many pixels, a pane is finished and scored before a slower method starts."""
@@ -70,14 +70,19 @@ class Job:
     """Made on the owner's thread and run on its own. ``in_view`` gives the output pixels on the screen."""
 
     def __init__(
-        self, pane: Pane, source: Source, protocol: Protocol, turns: Turns, in_view: Callable[[], Region]
+        self,
+        pane: Pane,
+        source: Source,
+        protocol: Protocol,
+        gate: PriorityGate,
+        in_view: Callable[[], Region],
     ) -> None:
         self.protocol = protocol
         self.draft: Draft | None = None
         self.done = 0.0
         # A job is in no cycle of references, so that its pixels are freed at once and not by the collector.
         self._pane = dataclasses.replace(pane, job=None, stale=None)
-        self._source, self._turns, self._in_view = source, turns, in_view
+        self._source, self._gate, self._in_view = source, gate, in_view
         self._result = pane.result
         self._check_cancel: Progress = no_progress
         self._thread: threading.Thread | None = None
@@ -102,7 +107,7 @@ class Job:
                 deliver(self._result)
             return self._score(self._result.pixels)
         finally:
-            self._turns.leave(self)
+            self._gate.leave(self)
             self._check_cancel = no_progress
 
     def _report(self, done: float) -> None:
@@ -111,7 +116,7 @@ class Job:
         # A pool thread must not wait, since the work that it would wait for needs the pool.
         if threading.current_thread() is self._thread:
             start = time.perf_counter()
-            self._turns.wait(self, lambda: self._check_cancel(done))
+            self._gate.wait(self, lambda: self._check_cancel(done))
             self._waited += time.perf_counter() - start
 
     def _read(self) -> Result:
@@ -126,7 +131,7 @@ class Job:
         start = time.perf_counter() - self._waited
         fitted = fit(source.problem, pane.method, pane.parameters, share(self._report, 0, _FITTING_SHARE))
         # Memory that other panes have claimed still counts as free, until they have filled it.
-        claims = 1 + sum(1 - job.draft.filled_share for job in self._turns.members if job.draft)
+        claims = 1 + sum(1 - job.draft.filled_share for job in self._gate.members if job.draft)
         require_room(source.shape + source.input.shape[2:], round(claims * source.input.itemsize))
         draft = self.draft = Draft(fitted, source)
 

@@ -11,7 +11,7 @@ from srviewer.comparison.scheduling.jobs import Job
 from srviewer.comparison.source import Source
 from srviewer.imaging.metrics import Protocol, Score
 from srviewer.imaging.tiling import Region
-from srviewer.runtime.priority import Turns
+from srviewer.runtime.priority import PriorityGate
 from srviewer.runtime.tasks import Callback, Tasks
 
 MAX_CACHE_BYTES = min(2**30, psutil.virtual_memory().total // 8)
@@ -25,7 +25,7 @@ class Scheduler:
     def __init__(self, tasks: Tasks, in_view: Callable[[], Region], on_change: Callback) -> None:
         self.cache: Cache[Result] = Cache(MAX_CACHE_BYTES, _MAX_CACHED_RESULTS)
         self._tasks, self._in_view, self._on_change = tasks, in_view, on_change
-        self._turns = Turns()
+        self._gate = PriorityGate()
         self._panes: list[Pane] = []
         self._source: Source | None = None
         self._protocol = Protocol()
@@ -82,8 +82,8 @@ class Scheduler:
     def _start(self, pane: Pane) -> None:
         assert self._source is not None
         key = pane.key
-        job = pane.job = self._jobs[key] = Job(pane, self._source, self._protocol, self._turns, self._in_view)
-        self._turns.join(job, job.rank)
+        job = pane.job = self._jobs[key] = Job(pane, self._source, self._protocol, self._gate, self._in_view)
+        self._gate.join(job, job.rank)
 
         def keep(result: Result) -> None:
             self._results[key] = result
@@ -112,4 +112,4 @@ class Scheduler:
 
     def _drop_job(self, key: Hashable) -> None:
         self._tasks.cancel(key)
-        self._turns.leave(self._jobs.pop(key))
+        self._gate.leave(self._jobs.pop(key))

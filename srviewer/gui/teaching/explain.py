@@ -22,7 +22,7 @@ from srviewer.gui.workbench.shapes import outline
 from srviewer.imaging.tiling import Region
 from srviewer.teaching.cards import BarCard, Card
 from srviewer.teaching.lessons import Cue
-from srviewer.teaching.pixel_story import PixelStory, edge_near, tell
+from srviewer.teaching.pixel_story import PixelStory, edge_near, pixel_story
 from srviewer.teaching.vote_cards import part_title
 
 if TYPE_CHECKING:
@@ -42,9 +42,9 @@ class ExplainView(MethodView):
         self.pixel: tuple[int, int] | None = None
         self.cards: list[Card] = []
         tip = "Patches overlap, so several add to one pixel. The comma and full stop keys step through them."
-        self.voices = describe(QComboBox(), "Patch", tip)
-        self.voices.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.voices.currentIndexChanged.connect(self._show_voice)
+        self.contributions = describe(QComboBox(), "Patch", tip)
+        self.contributions.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.contributions.currentIndexChanged.connect(self._show_voice)
         self.names, self.values = label(), label()
         self.values.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._panels, self._bars = [TilePanel() for _ in range(_MOST_PANELS)], Plot(window)
@@ -55,7 +55,7 @@ class ExplainView(MethodView):
         for widget in self._widgets:
             self._strip.addWidget(widget)
             widget.hide()
-        self.lay_out([self.voices], self._strip)
+        self.lay_out([self.contributions], self._strip)
         self.dock.visibilityChanged.connect(self._forget_pixel)
 
     def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
@@ -64,7 +64,7 @@ class ExplainView(MethodView):
         if self.pixel is None or not self.main.stage.is_on_picture(self.pixel[1], self.pixel[0]):
             self.pixel = edge_near(result.pixels, *_kept_on(source, int(camera.y), int(camera.x)))
         pixel = self.pixel
-        return pixel, lambda progress: tell(fitted, source.truth, pixel)
+        return pixel, lambda progress: pixel_story(fitted, source.truth, pixel)
 
     def present(self) -> None:
         story: PixelStory = self.found
@@ -77,21 +77,21 @@ class ExplainView(MethodView):
             lines += [("", ""), ("True luma", f"{story.true_value:.{decimals}f}")]
         self.names.setText("\n".join(name for name, _ in lines))
         self.values.setText("\n".join(value for _, value in lines).replace("-", "−"))
-        with QSignalBlocker(self.voices):
-            self.voices.clear()
-            self.voices.addItems(
+        with QSignalBlocker(self.contributions):
+            self.contributions.clear()
+            self.contributions.addItems(
                 [
-                    f"{voice.title}, adds {voice.value:+.{decimals}f}".replace("-", "−")
-                    for voice in story.voices
+                    f"{contribution.title}, adds {contribution.value:+.{decimals}f}".replace("-", "−")
+                    for contribution in story.contributions
                 ]
             )
-            self.voices.setCurrentIndex(story.loudest)
-        self.voices.setVisible(bool(story.voices))
+            self.contributions.setCurrentIndex(story.loudest)
+        self.contributions.setVisible(bool(story.contributions))
         pane = self.comparison.pane(self.pane_id)
         strength = " at full strength" if pane and pane.strength != 1 else ""
         hint = (
             "Click another, or use the arrow keys."
-            if story.voices
+            if story.contributions
             else "No patch is used. Click a learned method."
         )
         self.say(f"the pixel at x {explanation.pixel[1]}, y {explanation.pixel[0]}{strength}. {hint}")
@@ -100,7 +100,7 @@ class ExplainView(MethodView):
     def withdraw(self) -> None:
         self.names.clear()
         self.values.clear()
-        self.voices.hide()
+        self.contributions.hide()
         self._show_cards([])
 
     def look_at(self, pixel: tuple[int, int] | None) -> None:
@@ -112,8 +112,8 @@ class ExplainView(MethodView):
         self.look_at(cue.pixel)
 
     def nudge(self, step: int) -> None:
-        if self.found and (count := self.voices.count()):
-            self.voices.setCurrentIndex((self.voices.currentIndex() + step) % count)
+        if self.found and (count := self.contributions.count()):
+            self.contributions.setCurrentIndex((self.contributions.currentIndex() + step) % count)
 
     def click_pane(self, event: PaneEvent) -> None:
         self.look_at(event.pixel)
@@ -138,8 +138,8 @@ class ExplainView(MethodView):
             top, left, bottom, right = (edge * source.scale for edge in box)
             return QRectF(canvas.to_widget(left, top), canvas.to_widget(right, bottom))
 
-        if story and story.voices and canvas.pane.id in (self.pane_id, INPUT):
-            vote = story.voices[self.voices.currentIndex()].vote
+        if story and story.contributions and canvas.pane.id in (self.pane_id, INPUT):
+            vote = story.contributions[self.contributions.currentIndex()].vote
             outline(painter, placed(vote.box), "white", dashed=True)
             for number, box in enumerate(vote.details.get("similar", ()), 1):
                 outline(painter, placed(box), _SIMILAR)
@@ -156,7 +156,7 @@ class ExplainView(MethodView):
             self.pixel = None
 
     def _show_voice(self) -> None:
-        self._show_cards(self.found.cards(self.voices.currentIndex()))
+        self._show_cards(self.found.cards(self.contributions.currentIndex()))
 
     def _show_cards(self, cards: list[Card]) -> None:
         self.cards, spare = cards, list(self._panels)

@@ -14,8 +14,9 @@ import numpy as np
 
 from srviewer.imaging.arrays import Array, Plane
 from srviewer.imaging.resampling import resize
-from srviewer.methods.common.symmetry import TURNS, turned
-from srviewer.runtime.simd import LANES, fma, gather, kernel, load, peek, poke, splat, store, total
+from srviewer.methods.common.symmetry import ORIENTATIONS, oriented
+from srviewer.runtime.compiler import compiled
+from srviewer.runtime.simd import LANES, fma, gather, load, peek, poke, splat, store, total
 
 LEADING_FEATURES = 32
 """A patch's contrast is measured, and its class chosen, on this many of its innermost points."""
@@ -44,7 +45,7 @@ class Footprint(NamedTuple):
 
     @property
     def points(self) -> Array:
-        """Turns × points × (plane, row, column), in guide pixels from the patch's centre."""
+        """Orientations × points × (plane, row, column), in guide pixels from the patch's centre."""
         return _points(self)
 
     @property
@@ -65,22 +66,24 @@ def _points(footprint: Footprint) -> Array:
             [
                 (
                     plane,
-                    (plane + 1) * turned(rows, turn).flat[at],
-                    (plane + 1) * turned(columns, turn).flat[at],
+                    (plane + 1) * oriented(rows, orientation).flat[at],
+                    (plane + 1) * oriented(columns, orientation).flat[at],
                 )
                 for plane, count in enumerate(footprint)
                 for at in rings[:count]
             ]
-            for turn in range(TURNS)
+            for orientation in range(ORIENTATIONS)
         ]
     )
 
 
 @lru_cache(maxsize=64)
 def block_places(side: int, pitch: int) -> Array:
-    """Turns × outputs: where a block lands, from the patch's centre, in rows of ``pitch`` pixels."""
+    """Orientations × outputs: where a block lands, from the patch's centre, in rows of ``pitch`` pixels."""
     rows, columns = np.indices((side, side)) - side // 2
-    return np.stack([turned(rows * pitch + columns, turn).ravel() for turn in range(TURNS)]).astype(np.int32)
+    return np.stack(
+        [oriented(rows * pitch + columns, orientation).ravel() for orientation in range(ORIENTATIONS)]
+    ).astype(np.int32)
 
 
 class Guide(NamedTuple):
@@ -107,7 +110,7 @@ class Guide(NamedTuple):
 
 class Patches(NamedTuple):
     features: Array
-    turns: Array
+    orientations: Array
     gains: Array
     """What a prediction is multiplied by: the softened contrast, negative if the patch was negated."""
 
@@ -123,14 +126,14 @@ def patches_at(guide: Guide, footprint: Footprint, rows: Array, columns: Array) 
     return patches
 
 
-@kernel
+@compiled
 def cut_patches(
     guide: Plane,
     softness: np.float32,
     offsets: Array,
     centres: Array,
     features: Array,
-    turns: Array,
+    orientations: Array,
     gains: Array,
 ) -> None:
     """Fill a row of ``features`` for each centre: the patch in its pose, less its mean, over its gain.
@@ -151,11 +154,11 @@ def cut_patches(
         middle = total((load(guide, at + 3 * pitch) + load(guide, at + 4 * pitch)) * centre)
         # The pose: brighter in the middle than around it, and rising to the right more than it does downward.
         sign = np.float32(1 - 2 * (middle < mean))
-        poke(turns, patch, (sign * across < 0) + 2 * (sign * down < 0) + 4 * (abs(down) > abs(across)))
+        poke(orientations, patch, (sign * across < 0) + 2 * (sign * down < 0) + 4 * (abs(down) > abs(across)))
         poke(gains, patch, sign)
         poke(means, patch, mean)
     for patch in range(len(centres)):
-        at, order, row = peek(centres, patch), peek(turns, patch) * size, patch * size
+        at, order, row = peek(centres, patch), peek(orientations, patch) * size, patch * size
         for first in range(0, size, LANES):
             store(
                 features, row + first, gather(guide, at, offsets, order + first) - splat(peek(means, patch))

@@ -7,19 +7,8 @@ import numpy as np
 
 from srviewer.imaging.arrays import Array, Plane
 from srviewer.methods.cascade.patches import LEADING_FEATURES, Footprint, Guide, block_places, cut_patches
-from srviewer.runtime.simd import (
-    LANES,
-    fma,
-    kernel,
-    load,
-    load_halves,
-    peek,
-    poke,
-    prefetch,
-    splat,
-    store,
-    total,
-)
+from srviewer.runtime.compiler import compiled
+from srviewer.runtime.simd import LANES, fma, load, load_halves, peek, poke, prefetch, splat, store, total
 
 _RUN = 2 * LANES
 _BATCH = 64
@@ -106,7 +95,7 @@ def _packed(weights: Array) -> Array:
     return pairs.transpose(0, 2, 1, 3)
 
 
-@kernel
+@compiled
 def _descend(features: Array, normals: Array, thresholds: Array, leaves: Array) -> None:
     size, count = features.shape[1], len(thresholds)
     for first in range(0, len(leaves), _BATCH):
@@ -125,7 +114,7 @@ def _descend(features: Array, normals: Array, thresholds: Array, leaves: Array) 
             poke(leaves, patch, peek(leaves, patch) - count)
 
 
-@kernel
+@compiled
 def _predict(features: Array, leaves: Array, packed: Array, blocks: Array) -> None:
     """Add to each row of ``blocks`` its features times its leaf's weights."""
     runs, size = packed.shape[1], packed.shape[2]
@@ -152,7 +141,7 @@ def _predict(features: Array, leaves: Array, packed: Array, blocks: Array) -> No
             store(blocks, block + LANES, (high0 + high1) + (high2 + high3))
 
 
-@kernel
+@compiled
 def _add_correction(
     guide: Plane,
     softness: np.float32,
@@ -168,20 +157,24 @@ def _add_correction(
     scale, outputs, pitch = target.shape[1] // width, places.shape[1], packed.shape[2] * _RUN
     count = width + 1 - 2 * border
     features, blocks = np.empty((count, offsets.shape[1]), np.float32), np.empty((count, pitch), np.float32)
-    centres, turns, leaves = np.empty(count, np.intp), np.empty(count, np.intp), np.empty(count, np.intp)
+    centres, orientations, leaves = (
+        np.empty(count, np.intp),
+        np.empty(count, np.intp),
+        np.empty(count, np.intp),
+    )
     gains = np.empty(count, np.float32)
     for row in range(border, height + 1 - border):
         for patch in range(count):
             poke(centres, patch, 4 * row * width + 2 * (border + patch))
         for at in range(0, blocks.size, LANES):
             store(blocks, at, splat(0))
-        cut_patches(guide, softness, offsets, centres, features, turns, gains)
+        cut_patches(guide, softness, offsets, centres, features, orientations, gains)
         for tree in range(len(packed)):
             _descend(features, normals[tree], thresholds[tree], leaves)
             _predict(features, leaves, packed[tree], blocks)
         for patch in range(count):
             centre = (row * width * scale + border + patch) * scale
-            gain, order = peek(gains, patch), peek(turns, patch) * outputs
+            gain, order = peek(gains, patch), peek(orientations, patch) * outputs
             for first in range(0, outputs, 4):
                 for output in range(4):
                     at = centre + peek(places, order + first + output)

@@ -20,7 +20,7 @@ def stage_votes(stage: Stage, guide: Guide, pixel: tuple[int, int], part: str) -
     pitch = guide.shape[1] * scale
     votes = []
     for number, tree in enumerate(stage.trees):
-        for row, column, features, turn, gain, leaf in zip(
+        for row, column, features, orientation, gain, leaf in zip(
             rows, columns, *patches, tree.leaves(patches.features), strict=True
         ):
             place = (pixel[0] - row * scale) * pitch + pixel[1] - column * scale
@@ -31,7 +31,7 @@ def stage_votes(stage: Stage, guide: Guide, pixel: tuple[int, int], part: str) -
                 "path": path,
                 "normals": normals,
                 "margins": normals @ features[: normals.shape[1]] - tree.thresholds[path[:-1]],
-                "turn": np.array(turn),
+                "orientation": np.array(orientation),
                 "tree": np.array(number),
             }
             votes.append(
@@ -43,7 +43,7 @@ def stage_votes(stage: Stage, guide: Guide, pixel: tuple[int, int], part: str) -
                     label=int(leaf),
                     predictor=stage.predictor(number, leaf),
                     bias=np.zeros(stage.side**2),
-                    output=int(np.flatnonzero(block_places(stage.side, pitch)[turn] == place)[0]),
+                    output=int(np.flatnonzero(block_places(stage.side, pitch)[orientation] == place)[0]),
                     share=1,
                     gain=float(gain),
                     details=details,

@@ -15,7 +15,7 @@ from srviewer.methods.gmm.recorder import Recorder
 
 
 @dataclass(frozen=True)
-class Stage:
+class ZoomLevel:
     """The work at one size of the estimate, ``zoom`` times the input's."""
 
     zoom: int
@@ -31,7 +31,7 @@ class Stage:
         )
 
 
-def plan_stages(scale: int, kernel: Kernel, parameters: GmmParameters) -> list[Stage]:
+def plan_levels(scale: int, kernel: Kernel, parameters: GmmParameters) -> list[ZoomLevel]:
     """Patches recur best between nearby scales, so the way to ×3 and ×4 is by doubling."""
     rounds = parameters.rounds
     if scale == 2 or (scale == 3 and parameters.triple == "direct"):
@@ -40,7 +40,7 @@ def plan_stages(scale: int, kernel: Kernel, parameters: GmmParameters) -> list[S
         # A doubled estimate is smoother than the input was, and more rounds on it only add noise.
         plan = [(2, rounds), (4, 1), (3, 0)] if scale == 3 else [(2, rounds), (4, math.ceil(rounds / 2))]
     return [
-        Stage(zoom, count, Kernel(kernel.name, kernel.sigma * zoom / scale), parameters)
+        ZoomLevel(zoom, count, Kernel(kernel.name, kernel.sigma * zoom / scale), parameters)
         for zoom, count in plan
     ]
 
@@ -49,37 +49,37 @@ class GmmEnlarger(Enlarger):
     tile_side = 250
     """Large, because the margin is wide; but a 256-pixel input must still be shared between the cores."""
 
-    def __init__(self, priors: list[Prior], stages: list[Stage]) -> None:
+    def __init__(self, priors: list[Prior], levels: list[ZoomLevel]) -> None:
         self.priors = priors
         """One for each round."""
-        self.stages = stages
+        self.levels = levels
         self._insets: list[list[int]] = []
         """For each patch step, the input pixels along a tile's border that are already spoilt."""
         self.margin = 0
-        for stage in stages:
-            reach = image_step_margin(stage.zoom, stage.kernel)
+        for level in levels:
+            reach = image_step_margin(level.zoom, level.kernel)
             self.margin += (1 if self._insets else 2) + reach
             self._insets.append([])
-            for prior in priors[: stage.rounds]:
-                self.margin += math.ceil((prior.grid.side - 1) / stage.zoom)
+            for prior in priors[: level.rounds]:
+                self.margin += math.ceil((prior.grid.side - 1) / level.zoom)
                 self._insets[-1].append(self.margin)
                 self.margin += reach
 
     def enlarge(self, tile: Plane, trace: Trace | None = None) -> Plane:
-        recorder = Recorder(trace, tile, [stage.zoom for stage in self.stages])
+        recorder = Recorder(trace, tile, [level.zoom for level in self.levels])
         estimate = tile
-        for stage, insets in zip(self.stages, self._insets, strict=True):
-            estimate = resize(estimate, (stage.zoom * tile.shape[0], stage.zoom * tile.shape[1]))
+        for level, insets in zip(self.levels, self._insets, strict=True):
+            estimate = resize(estimate, (level.zoom * tile.shape[0], level.zoom * tile.shape[1]))
             recorder.resized(estimate)
             for done, (prior, inset) in enumerate(zip(self.priors, insets, strict=False)):
-                correction = stage.correction(estimate, tile, done)
+                correction = level.correction(estimate, tile, done)
                 estimate += correction
                 recorder.constrained(correction, estimate)
-                detail = prior.patch_step(estimate, inset * stage.zoom)
+                detail = prior.patch_step(estimate, inset * level.zoom)
                 recorder.predicted(prior, estimate, detail)
                 estimate += detail
-            if stage.parameters.last_step == "image":
-                correction = stage.correction(estimate, tile, stage.rounds)
+            if level.parameters.last_step == "image":
+                correction = level.correction(estimate, tile, level.rounds)
                 estimate += correction
                 recorder.constrained(correction, estimate)
         return estimate

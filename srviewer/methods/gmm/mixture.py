@@ -12,8 +12,8 @@ from functools import cached_property, partial
 import numpy as np
 
 from srviewer.imaging.arrays import Array
+from srviewer.runtime.compiler import compiled
 from srviewer.runtime.parallel import Progress, map_parallel, no_progress
-from srviewer.runtime.simd import kernel
 
 _CHUNK = 1000
 """Points in one piece of work. It is fixed, so that sums do not depend on the number of threads."""
@@ -90,7 +90,7 @@ def monomial_count(size: int) -> int:
     return (size + 1) * (size + 2) // 2
 
 
-@kernel
+@compiled
 def _multiply_pairs(terms: Array, size: int) -> None:
     row = size + 1
     for first in range(1, size + 1):

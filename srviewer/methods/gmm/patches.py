@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from srviewer.imaging.arrays import Array, Plane
-from srviewer.methods.common.symmetry import turn_orders
-from srviewer.runtime.simd import LANES, fma, kernel, load, peek, poke, splat, store, total
+from srviewer.methods.common.symmetry import orientation_orders
+from srviewer.runtime.compiler import compiled
+from srviewer.runtime.simd import LANES, fma, load, peek, poke, splat, store, total
 
 FLAT_CONTRAST = 4 / 255
 """Normalising does not magnify patches that are flatter than this."""
@@ -94,10 +95,10 @@ class PatchGrid:
 @lru_cache(maxsize=256)
 def _places(side: int, pitch: int) -> Array:
     upright = np.arange(side)[:, None] * pitch + np.arange(side)
-    return upright.take(turn_orders(side))
+    return upright.take(orientation_orders(side))
 
 
-@kernel
+@compiled
 def _cut(
     padded: Plane,
     probes: Array,
@@ -140,7 +141,7 @@ def _cut(
             poke(vectors, index * area + pixel, (value - mean) * factor)
 
 
-@kernel
+@compiled
 def add_predictions(
     terms: Array,
     posteriors: Array,

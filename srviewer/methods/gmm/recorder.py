@@ -10,7 +10,7 @@ import numpy as np
 from srviewer.imaging.arrays import Array, Plane
 from srviewer.imaging.kernels import BICUBIC
 from srviewer.imaging.resampling import resize
-from srviewer.methods.common.symmetry import turn_orders
+from srviewer.methods.common.symmetry import orientation_orders
 from srviewer.methods.core.records import Step, Trace, Vote
 from srviewer.methods.gmm.prior import Prior
 
@@ -18,7 +18,7 @@ SIMILAR_PATCHES = 6
 
 
 class Recorder:
-    """Does nothing without a trace. Terms from an earlier stage are resized as the estimate goes on to be."""
+    """Does nothing without a trace. Terms from an earlier level are resized as the estimate goes on to be."""
 
     def __init__(self, trace: Trace | None, tile: Plane, zooms: list[int]) -> None:
         self._trace, self._tile = trace, tile
@@ -122,7 +122,7 @@ def _votes(
     patches = grid.cut(padded, grid.corners(padded, tops, lefts))
     posteriors = classifier.posteriors(classifier.terms(patches.vectors)).T
     similar = _most_similar(prior, patches.vectors)
-    upright, orders = grid.places(padded)[0], turn_orders(side)
+    upright, orders = grid.places(padded)[0], orientation_orders(side)
     for index, (top, left) in enumerate(product(tops.tolist(), lefts.tolist())):
         blend = np.tensordot(posteriors[index], prior.predictors, 1)
         order, predictor = orders[patches.poses[index]], blend[1:].T @ classifier.basis

@@ -8,7 +8,7 @@ from srviewer.imaging.kernels import Kernel
 from srviewer.imaging.resampling import enlarge, resize, shrink
 from srviewer.methods.backprojection import BackProjector
 from srviewer.methods.core.interface import Enlarger, Problem
-from srviewer.methods.gmm.enlarger import GmmEnlarger, Stage, plan_stages
+from srviewer.methods.gmm.enlarger import GmmEnlarger, ZoomLevel, plan_levels
 from srviewer.methods.gmm.examples import Example, sample_truths
 from srviewer.methods.gmm.parameters import GmmParameters
 from srviewer.methods.gmm.patches import PatchGrid
@@ -18,56 +18,56 @@ from srviewer.runtime.parallel import Progress, map_parallel, nth_share, share
 
 
 def fit_gmm(problem: Problem, parameters: GmmParameters, progress: Progress) -> Enlarger:
-    stages = plan_stages(problem.scale, problem.kernel, parameters)
-    stage = stages[0]
-    truths = list(sample_truths(problem, stage.zoom, _grid(stage, 0).step, parameters.pyramid))
+    levels = plan_levels(problem.scale, problem.kernel, parameters)
+    level = levels[0]
+    truths = list(sample_truths(problem, level.zoom, _grid(level, 0).step, parameters.pyramid))
     if not truths:
         plain = BackProjector(problem.scale, problem.kernel)
         plain.note = "nothing to learn from: back-projection"
         return plain
 
-    examples = map_parallel(partial(_first_example, stage), truths, share(progress, 0, 0.05))
+    examples = map_parallel(partial(_first_example, level), truths, share(progress, 0, 0.05))
     fits = parameters.rounds if parameters.refit else 1
     priors: list[Prior] = []
     for done in range(fits):
         part = nth_share(share(progress, 0.05, 1), done, fits)
         if done:
             examples = map_parallel(
-                partial(_advanced, stage, priors[-1], done), examples, share(part, 0, 0.3)
+                partial(_advanced, level, priors[-1], done), examples, share(part, 0, 0.3)
             )
         watched = problem.history is not None and not done
-        prior, curves = learn_prior(examples, _grid(stage, done), parameters, share(part, 0.3, 1), watched)
+        prior, curves = learn_prior(examples, _grid(level, done), parameters, share(part, 0.3, 1), watched)
         priors.append(prior)
         if problem.history is not None and watched:
             problem.history.curves += curves
 
-    enlarger = GmmEnlarger(priors * (parameters.rounds // fits), stages)
+    enlarger = GmmEnlarger(priors * (parameters.rounds // fits), levels)
     if not parameters.components:
         counts = ", ".join(str(len(prior.classifier.mixture)) for prior in priors)
         enlarger.note = f"components by BIC: {counts}"
     return enlarger
 
 
-def _grid(stage: Stage, done: int) -> PatchGrid:
+def _grid(level: ZoomLevel, done: int) -> PatchGrid:
     """At ×2, patches are centred on the input's pixels and on their corners in turn."""
-    parameters = stage.parameters
-    first = (stage.zoom - parameters.patch) // 2 + (done % 2 if stage.zoom == 2 else 0)
-    step = 1 if parameters.dense else stage.zoom
+    parameters = level.parameters
+    first = (level.zoom - parameters.patch) // 2 + (done % 2 if level.zoom == 2 else 0)
+    step = 1 if parameters.dense else level.zoom
     return PatchGrid(parameters.patch, step, first, parameters.normalise, parameters.fold)
 
 
-def _first_example(stage: Stage, piece: tuple[Plane, tuple[float, float, float]]) -> Example:
+def _first_example(level: ZoomLevel, piece: tuple[Plane, tuple[float, float, float]]) -> Example:
     truth, place = piece
-    source = shrink(truth, stage.zoom, stage.kernel)
-    if stage.parameters.low_band == "blurred":
-        estimate = resize(truth, (truth.shape[0], truth.shape[1]), Kernel("gaussian", stage.parameters.sigma))
+    source = shrink(truth, level.zoom, level.kernel)
+    if level.parameters.low_band == "blurred":
+        estimate = resize(truth, (truth.shape[0], truth.shape[1]), Kernel("gaussian", level.parameters.sigma))
     else:
-        estimate = enlarge(source, stage.zoom)
-        estimate += stage.correction(estimate, source, 0)
+        estimate = enlarge(source, level.zoom)
+        estimate += level.correction(estimate, source, 0)
     return Example(truth, source, estimate, place)
 
 
-def _advanced(stage: Stage, prior: Prior, done: int, example: Example) -> Example:
+def _advanced(level: ZoomLevel, prior: Prior, done: int, example: Example) -> Example:
     estimate = example.estimate + prior.patch_step(example.estimate)
-    estimate += stage.correction(estimate, example.source, done)
+    estimate += level.correction(estimate, example.source, done)
     return dataclasses.replace(example, estimate=estimate)

@@ -9,7 +9,8 @@ import numpy as np
 
 from srviewer.imaging.arrays import Array, Plane
 from srviewer.methods.vq.examples import BLOCK
-from srviewer.runtime.simd import LANES, fma, if_less, kernel, load, peek, poke, root, splat, store
+from srviewer.runtime.compiler import compiled
+from srviewer.runtime.simd import LANES, fma, if_less, load, peek, poke, root, splat, store
 
 FEATURES = BLOCK * BLOCK
 GROUP = 4 * LANES
@@ -25,7 +26,7 @@ class Normalised(NamedTuple):
     features: Array
     offset: Array
     gain: Array
-    presence: Array
+    bias_input: Array
     """The predictor's constant input. It fades from 1 to 0 as a block turns flat, so flat stays flat."""
 
 
@@ -49,7 +50,7 @@ def half_norms(codebook: Array) -> Array:
     return 0.5 * np.square(codebook).sum(axis=1)
 
 
-@kernel
+@compiled
 def _normalise(group: Array, enabled: bool, moments: Array) -> None:
     for lane in range(0, GROUP, LANES):
         mean = energy = splat(0)
@@ -70,13 +71,13 @@ def _normalise(group: Array, enabled: bool, moments: Array) -> None:
             store(group, feature * GROUP + lane, (load(group, feature * GROUP + lane) - mean) * inverse)
 
 
-@kernel
+@compiled
 def _normalise_groups(groups: Array, enabled: bool, moments: Array) -> None:
     for index in range(len(groups)):
         _normalise(groups[index], enabled, moments[index])
 
 
-@kernel
+@compiled
 def _nearest(group: Array, codebook: Array, norms: Array, best: Array) -> None:
     """Fill ``best`` with each block's highest score, and then with the class that has it."""
     for lane in range(0, GROUP, LANES):
@@ -109,7 +110,7 @@ def _nearest(group: Array, codebook: Array, norms: Array, best: Array) -> None:
         keep(3 * LANES, a3, a, b3, b)
 
 
-@kernel
+@compiled
 def classify_groups(groups: Array, codebook: Array, norms: Array, labels: Array, sums: Array) -> None:
     """Label each block. A row of ``sums`` gains its class's features, and then their count and scores."""
     best = np.empty(2 * GROUP, np.float32)
@@ -126,7 +127,7 @@ def classify_groups(groups: Array, codebook: Array, norms: Array, labels: Array,
             sums[label, FEATURES + 1] += best[lane]
 
 
-@kernel
+@compiled
 def predict_detail(
     difference: Plane,
     enabled: bool,
@@ -162,10 +163,10 @@ def predict_detail(
         _nearest(group, codebook, norms, best)
         for lane in range(GROUP):
             offset, gain = splat(peek(moments, lane) / 4), splat(peek(moments, GROUP + lane) / 4)
-            presence = splat(peek(moments, 2 * GROUP + lane))
+            bias_input = splat(peek(moments, 2 * GROUP + lane))
             for output in range(0, pitch, 2 * LANES):
                 at = int(peek(best, GROUP + lane)) * inputs * pitch + output
-                low, high = presence * load(table, at), presence * load(table, at + LANES)
+                low, high = bias_input * load(table, at), bias_input * load(table, at + LANES)
                 for feature in range(inputs - 1):
                     at += pitch
                     value = splat(peek(group, feature * GROUP + lane))

@@ -114,7 +114,7 @@ class VqEnlarger(Enlarger):
                     features=block.features[0],
                     label=label,
                     predictor=self.predictors[label],
-                    bias=self.biases[label] * block.presence[0],
+                    bias=self.biases[label] * block.bias_input[0],
                     output=(pixel[0] - row * scale) * 2 * scale + pixel[1] - column * scale,
                     share=1 / 4,
                     gain=float(block.gain[0]),

@@ -9,12 +9,12 @@ import numpy as np
 
 from srviewer.imaging.arrays import Array
 from srviewer.methods.common.regression import class_members, ridge
-from srviewer.methods.common.symmetry import TURNS, turn_orders
+from srviewer.methods.common.symmetry import ORIENTATIONS, orientation_orders
 from srviewer.methods.core.records import Curve, History
 from srviewer.methods.vq.blocks import FEATURES, normalised
 from srviewer.methods.vq.examples import BLOCK, Pairs
+from srviewer.runtime.compiler import compiled
 from srviewer.runtime.parallel import Progress, map_parallel
-from srviewer.runtime.simd import kernel
 
 LMS_PASSES = 5
 INPUTS = 1 + FEATURES
@@ -34,15 +34,15 @@ class Examples:
     def of(cls, pairs: Pairs, normalise: bool) -> "Examples":
         blocks = normalised(pairs.blocks, normalise)
         targets = (pairs.details - blocks.offset[:, None]) / blocks.gain[:, None]
-        return cls(np.hstack([blocks.presence[:, None], blocks.features, targets]), blocks.gain)
+        return cls(np.hstack([blocks.bias_input[:, None], blocks.features, targets]), blocks.gain)
 
     def in_every_turn(self, scale: int) -> "Examples":
-        constant = np.zeros((TURNS, 1), int)
-        orders = np.hstack([constant, 1 + turn_orders(BLOCK), INPUTS + turn_orders(2 * scale)])
+        constant = np.zeros((ORIENTATIONS, 1), int)
+        orders = np.hstack([constant, 1 + orientation_orders(BLOCK), INPUTS + orientation_orders(2 * scale)])
         rows = np.empty((len(self.rows), *orders.shape), np.float32)
         spans = [slice(first, first + 2048) for first in range(0, len(rows), 2048)]
         map_parallel(lambda span: self.rows[span].take(orders, axis=1, out=rows[span], mode="wrap"), spans)
-        return Examples(rows.reshape(-1, orders.shape[1]), self.gain.repeat(TURNS))
+        return Examples(rows.reshape(-1, orders.shape[1]), self.gain.repeat(ORIENTATIONS))
 
     @property
     def features(self) -> Array:
@@ -54,11 +54,11 @@ class Examples:
 
 
 def least_squares(
-    examples: Examples, labels: Array, classes: int, progress: Progress, caution: float = 1
+    examples: Examples, labels: Array, classes: int, progress: Progress, ridge_factor: float = 1
 ) -> Array:
     """Weighted by the spread, which makes it the error in the picture that is least.
 
-    ``caution`` keeps each class closer to one predictor fitted to all.
+    ``ridge_factor`` keeps each class closer to one predictor fitted to all.
     """
 
     def moments_of(members: Array) -> Array:
@@ -68,7 +68,7 @@ def least_squares(
 
     moments = np.stack(map_parallel(moments_of, class_members(labels, classes), progress))
     shared = ridge(moments.sum(axis=0), INPUTS, 0, 0.1)
-    return ridge(moments, INPUTS, shared, caution * _PULL_TO_SHARED)
+    return ridge(moments, INPUTS, shared, ridge_factor * _PULL_TO_SHARED)
 
 
 def class_means(examples: Examples, labels: Array, classes: int) -> Array:
@@ -102,7 +102,7 @@ def lms(
     return np.stack(weights)
 
 
-@kernel
+@compiled
 def _lms_pass(rows: Array, rate: np.float32, weights: Array) -> float:
     outputs = weights.shape[1]
     error = np.empty(outputs, np.float32)

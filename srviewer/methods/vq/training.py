@@ -6,7 +6,7 @@ import numpy as np
 
 from srviewer.imaging.arrays import Array
 from srviewer.methods.backprojection import BackProjector
-from srviewer.methods.common.symmetry import TURNS
+from srviewer.methods.common.symmetry import ORIENTATIONS
 from srviewer.methods.core.interface import Enlarger, Problem, TrainingSet
 from srviewer.methods.core.model import Model, load_model, shipped_model
 from srviewer.methods.core.records import History
@@ -47,8 +47,10 @@ def fit(problem: Problem, parameters: ExampleParameters, progress: Progress) -> 
         codebook, table = _trained(model)
     else:
         # At a larger scale the input has fewer distinct blocks to learn from, and more to predict from each.
-        caution = 1 if model else 10 ** (problem.scale - 2)
-        codebook, table = _learn(examples(), parameters, share(progress, 0.2, 1), problem.history, caution)
+        ridge_factor = 1 if model else 10 ** (problem.scale - 2)
+        codebook, table = _learn(
+            examples(), parameters, share(progress, 0.2, 1), problem.history, ridge_factor
+        )
     return VqEnlarger(
         problem.scale, parameters, codebook, table, examples, kernel, problem.known_kernel or kernel
     )
@@ -88,7 +90,7 @@ def _model_examples(model: Model, scale: int, normalise: bool, augment: bool) ->
 
 
 def _examples(pairs: Pairs, scale: int, normalise: bool, augment: bool) -> Examples:
-    step = 1 + TURNS * (pairs.blocks.nbytes + pairs.details.nbytes) // _MOST_EXAMPLE_BYTES
+    step = 1 + ORIENTATIONS * (pairs.blocks.nbytes + pairs.details.nbytes) // _MOST_EXAMPLE_BYTES
     examples = Examples.of(Pairs(pairs.blocks[::step], pairs.details[::step]), normalise)
     return examples.in_every_turn(scale) if augment else examples
 
@@ -98,7 +100,7 @@ def _learn(
     parameters: ExampleParameters,
     progress: Progress,
     history: History | None = None,
-    caution: float = 1,
+    ridge_factor: float = 1,
 ) -> tuple[Array, Array]:
     """The codebook and the table of predictors."""
     if isinstance(parameters, SearchParameters):
@@ -116,4 +118,4 @@ def _learn(
         return codebook, class_means(examples, labels, classes)
     if parameters.predictor == "lms":
         return codebook, lms(examples, labels, classes, parameters.rate, progress, history)
-    return codebook, least_squares(examples, labels, classes, progress, caution)
+    return codebook, least_squares(examples, labels, classes, progress, ridge_factor)

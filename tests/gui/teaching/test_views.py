@@ -115,9 +115,9 @@ def test_click_and_arrow_keys_explain_pixels(window, opened, settle, click_pane,
     expected = srviewer.explain(window.comparison.source.input, (39, 62), method=method)
     assert view.found.explanation.parts == pytest.approx(expected.parts, abs=1e-3)
     assert f"{expected.value:.1f}" in view.values.text()
-    before = view.voices.currentIndex()
+    before = view.contributions.currentIndex()
     press(window, Qt.Key.Key_Period)
-    assert view.voices.currentIndex() == (before + 1) % view.voices.count()
+    assert view.contributions.currentIndex() == (before + 1) % view.contributions.count()
 
 
 def test_steps_take_the_panes_place_until_closed(window, opened, settle):
