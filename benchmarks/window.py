@@ -34,7 +34,7 @@ class Bench:
 
         from srviewer.comparison.samples import SAMPLES
         from srviewer.gui.app import launch, start_application
-        from srviewer.gui.window import MainWindow
+        from srviewer.gui.shell.main_window import MainWindow
 
         self.application = start_application()
         self.window = MainWindow()
@@ -101,7 +101,7 @@ class Bench:
 
 
 def measure_launch(first: bool) -> None:
-    from srviewer.gui.preparing import PREPARING
+    from srviewer.gui.shell.kernel_warmup import PREPARING
 
     started, bench = float(os.environ["STARTED"]), Bench()
     name, comparison = "First launch" if first else "Launch", bench.comparison
@@ -190,7 +190,7 @@ def measure_help() -> None:
 
 
 def measure(part: str) -> None:
-    from srviewer.gui.loading import load_libraries
+    from srviewer.gui.libraries import load_libraries
 
     load_libraries()
     if part.endswith("launch"):

@@ -26,7 +26,7 @@ def window(
         )
     if screenshot is not None:
         require_writable(screenshot, overwrite=overwrite)
-    from srviewer.gui.loading import load_libraries
+    from srviewer.gui.libraries import load_libraries
 
     load_libraries()
     try:

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QApplication
 
 from srviewer.comparison.samples import SAMPLES
 from srviewer.errors import SrviewerError
-from srviewer.gui.clipboard import picture_from
-from srviewer.gui.preparing import Preparation
-from srviewer.gui.window import FIRST_SIZE, MainWindow
+from srviewer.gui.shell.kernel_warmup import Preparation
+from srviewer.gui.shell.main_window import FIRST_SIZE, MainWindow
+from srviewer.gui.widgets.qimage import picture_from
 from srviewer.imaging.files import format_for, write_image
 
 _SWITCH_SECONDS = 0.0005

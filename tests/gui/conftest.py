@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from srviewer.comparison.samples import SAMPLES
 from srviewer.comparison.setup import Mode
-from srviewer.gui.window import MainWindow
+from srviewer.gui.shell.main_window import MainWindow
 from srviewer.imaging.files import read_image, write_image
 
 PATIENCE_MS = 120_000

@@ -17,7 +17,7 @@ import srviewer
 from srviewer.comparison.results import Result
 from srviewer.comparison.scheduling.cache import Cache
 from srviewer.comparison.setup import Mode
-from srviewer.gui.editors import ChoiceEditor, NumberEditor, SwitchEditor
+from srviewer.gui.widgets.editors import ChoiceEditor, NumberEditor, SwitchEditor
 from srviewer.imaging.files import read_image, write_image
 from srviewer.imaging.metrics import score
 from srviewer.methods.core.engine import fit, pose_problem

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QMenu
 
 from srviewer.comparison.panes import Pane
-from srviewer.gui import dialogs
 from srviewer.gui.teaching.codebook import CodebookView
-from srviewer.gui.teaching.explain import ExplainView
-from srviewer.gui.teaching.lesson import LessonBar
+from srviewer.gui.teaching.explanation import ExplainView
+from srviewer.gui.teaching.lesson_bar import LessonBar
 from srviewer.gui.teaching.mixture import MixtureView
 from srviewer.gui.teaching.steps import StepsView
 from srviewer.gui.teaching.sweep import SweepView
 from srviewer.gui.teaching.training import TrainingView
+from srviewer.gui.widgets import prompts
 from srviewer.teaching.lessons import LESSON_SUFFIX, lesson_title, shipped_lessons
 
 if TYPE_CHECKING:
-    from srviewer.gui.window import MainWindow
+    from srviewer.gui.shell.main_window import MainWindow
 
 _VIEWS = (
     ("explain", "Explain a pixel", ExplainView, "E", "Click a pixel and see why it came out that way."),
@@ -66,7 +66,7 @@ def _add_lessons(window: "MainWindow") -> None:
         return is_lesson
 
     def ask() -> None:
-        play(dialogs.ask_open(window, "Open a lesson", f"Lessons (*{LESSON_SUFFIX})"))
+        play(prompts.ask_open(window, "Open a lesson", f"Lessons (*{LESSON_SUFFIX})"))
 
     for number, path in enumerate(shipped_lessons(), 1):
         window.add_action("Help/Lessons", lesson_title(path), partial(play, path), f"Ctrl+{number}")

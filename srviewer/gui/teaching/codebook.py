@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QComboBox, QListWidgetItem
 from srviewer.comparison.panes import INPUT, Pane
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
-from srviewer.gui.following import Latest, Work
-from srviewer.gui.teaching.base import MethodView
+from srviewer.gui.teaching.colour_scales import GREY, ColourBar, coloured, tile_icon
 from srviewer.gui.teaching.controls import gallery
-from srviewer.gui.teaching.painting import GREY, ColourBar, coloured, tile_icon
+from srviewer.gui.teaching.method_view import MethodView
 from srviewer.gui.teaching.plots import Plot, export_button
-from srviewer.gui.tools import PaneEvent
-from srviewer.gui.widgets import button, describe, row
+from srviewer.gui.viewer.tools import PaneEvent
+from srviewer.gui.widgets.controls import button, describe, row
+from srviewer.gui.widgets.dock_view import Latest, Work
 from srviewer.imaging.arrays import Array
 from srviewer.runtime.parallel import Progress
 from srviewer.teaching.clouds import Cloud, Projection, classes_of, learned
@@ -25,7 +25,7 @@ from srviewer.teaching.lessons import Cue
 from srviewer.teaching.survey import ORDERS, Survey, class_colours, survey
 
 if TYPE_CHECKING:
-    from srviewer.gui.window import MainWindow
+    from srviewer.gui.shell.main_window import MainWindow
 
 _CLASS = Qt.ItemDataRole.UserRole
 _ENDS = {"use": ("Most used", "least"), "orientation": ("0°", "180°"), "gain": ("Most gain", "least")}

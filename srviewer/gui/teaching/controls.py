@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListView, QListWidget, QSizePolicy, QSlider
 
-from srviewer.gui.widgets import describe
+from srviewer.gui.widgets.controls import describe
 
 
 def gallery(name: str, tip: str) -> QListWidget:

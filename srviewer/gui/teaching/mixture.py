@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from srviewer.gui.following import Latest
 from srviewer.gui.teaching.codebook import CodebookView
 from srviewer.gui.teaching.plots import Plot
 from srviewer.gui.teaching.tiles import TilePanel
+from srviewer.gui.widgets.dock_view import Latest
 from srviewer.methods.core.records import Curve
 from srviewer.methods.gmm.prior import Prior
 from srviewer.teaching.cards import Tile, TileCard
@@ -13,7 +13,7 @@ from srviewer.teaching.clouds import learned
 from srviewer.teaching.replay import watch
 
 if TYPE_CHECKING:
-    from srviewer.gui.window import MainWindow
+    from srviewer.gui.shell.main_window import MainWindow
 
 _EIGENPATCHES = 4
 

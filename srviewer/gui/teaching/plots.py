@@ -10,10 +10,10 @@ from PySide6.QtGui import QContextMenuEvent, QFont, QImage, QPainter
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from srviewer.errors import SrviewerError
-from srviewer.gui import dialogs
-from srviewer.gui.teaching.painting import HIGHLIGHT
-from srviewer.gui.theme import colours
-from srviewer.gui.widgets import button
+from srviewer.gui.teaching.colour_scales import HIGHLIGHT
+from srviewer.gui.widgets import prompts
+from srviewer.gui.widgets.controls import button
+from srviewer.gui.widgets.theme import colours
 from srviewer.imaging.arrays import Array
 from srviewer.imaging.files import write_image
 from srviewer.methods.core.records import Curve
@@ -22,7 +22,7 @@ from srviewer.teaching.clouds import Cloud
 from srviewer.workflows.tables import Column, Table
 
 if TYPE_CHECKING:
-    from srviewer.gui.window import MainWindow
+    from srviewer.gui.shell.main_window import MainWindow
 
 _EXPORT_ZOOM = 3
 _REACH = 24
@@ -120,7 +120,7 @@ class Plot(pg.PlotWidget):
     def export(self) -> None:
         name = "".join(letter for letter in self.title.lower() if letter.isalnum() or letter == " ")
         suggested = "-".join(name.split()) or "plot"
-        path = dialogs.ask_save(
+        path = prompts.ask_save(
             self, "Export the plot", f"{suggested}.png", "Picture (*.png);;Numbers (*.csv)"
         )
         try:

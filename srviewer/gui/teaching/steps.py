@@ -13,18 +13,18 @@ from srviewer.comparison.panes import Pane
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
-from srviewer.gui.clipboard import image_from
-from srviewer.gui.following import Work
-from srviewer.gui.teaching.base import MethodView
+from srviewer.gui.teaching.colour_scales import SCALES, ColourBar, number, tile_icon
 from srviewer.gui.teaching.controls import gallery, scrubber
-from srviewer.gui.teaching.painting import SCALES, ColourBar, number, tile_icon
-from srviewer.gui.widgets import column, label, row
+from srviewer.gui.teaching.method_view import MethodView
+from srviewer.gui.widgets.controls import column, label, row
+from srviewer.gui.widgets.dock_view import Work
+from srviewer.gui.widgets.qimage import image_from
 from srviewer.teaching.lessons import Cue
 from srviewer.teaching.steps import ShownStep, walk
 from srviewer.teaching.traces import window_around
 
 if TYPE_CHECKING:
-    from srviewer.gui.window import MainWindow
+    from srviewer.gui.shell.main_window import MainWindow
 
 _OUTPUT_SIDE = 1024
 _THUMBNAIL_PIXELS = 48

@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QComboBox
 from srviewer.comparison.panes import Pane, full_title
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
-from srviewer.gui.editors import SpinBox
-from srviewer.gui.following import Work
-from srviewer.gui.teaching.base import MethodView
+from srviewer.gui.teaching.method_view import MethodView
 from srviewer.gui.teaching.plots import Plot, export_button
-from srviewer.gui.widgets import button, describe, label, row
+from srviewer.gui.widgets.controls import button, describe, label, row
+from srviewer.gui.widgets.dock_view import Work
+from srviewer.gui.widgets.editors import SpinBox
 from srviewer.methods.core.parameters import Parameter
 from srviewer.methods.core.records import Curve
 from srviewer.runtime.parallel import Progress
@@ -26,7 +26,7 @@ from srviewer.workflows.sweep import Trial, sweep, sweep_values, sweepable
 from srviewer.workflows.tables import Column, Table
 
 if TYPE_CHECKING:
-    from srviewer.gui.window import MainWindow
+    from srviewer.gui.shell.main_window import MainWindow
 
 
 class SweepView(MethodView):

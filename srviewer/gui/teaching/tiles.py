@@ -7,9 +7,9 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from srviewer.gui.teaching.painting import HIGHLIGHT, SCALES, ColourBar, coloured
-from srviewer.gui.theme import colours
-from srviewer.gui.widgets import column, label
+from srviewer.gui.teaching.colour_scales import HIGHLIGHT, SCALES, ColourBar, coloured
+from srviewer.gui.widgets.controls import column, label
+from srviewer.gui.widgets.theme import colours
 from srviewer.teaching.cards import Tile, TileCard
 
 _GAP = 4

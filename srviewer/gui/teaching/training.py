@@ -10,19 +10,19 @@ from PySide6.QtGui import QKeyEvent
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
-from srviewer.gui.following import Work
-from srviewer.gui.teaching.base import MethodView
 from srviewer.gui.teaching.controls import scrubber
+from srviewer.gui.teaching.method_view import MethodView
 from srviewer.gui.teaching.plots import Plot, export_button
 from srviewer.gui.teaching.tiles import TilePanel
-from srviewer.gui.widgets import button, row
+from srviewer.gui.widgets.controls import button, row
+from srviewer.gui.widgets.dock_view import Work
 from srviewer.teaching.cards import Tile, TileCard
 from srviewer.teaching.lessons import Cue
 from srviewer.teaching.replay import Replay, replay
 from srviewer.teaching.survey import class_colours
 
 if TYPE_CHECKING:
-    from srviewer.gui.window import MainWindow
+    from srviewer.gui.shell.main_window import MainWindow
 
 _FRAME_MS = 450
 

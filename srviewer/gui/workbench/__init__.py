@@ -8,19 +8,19 @@ from PySide6.QtWidgets import QMenu
 
 from srviewer.comparison.analysis.maps import MAP_KINDS, MapKind
 from srviewer.comparison.panes import Pane
-from srviewer.gui.tools import PaneTool
+from srviewer.gui.viewer.tools import PaneTool
 from srviewer.gui.workbench.boxes import Boxes
-from srviewer.gui.workbench.evaluating import EvaluationView
-from srviewer.gui.workbench.exchange import Exchange
+from srviewer.gui.workbench.difference_tour import Tour
 from srviewer.gui.workbench.figure import FigureView
-from srviewer.gui.workbench.magnifying import Loupe, PixelGrid
+from srviewer.gui.workbench.file_commands import Exchange
+from srviewer.gui.workbench.folder_scores import EvaluationView
+from srviewer.gui.workbench.loupe import Loupe, PixelGrid
 from srviewer.gui.workbench.maps import MapBar
-from srviewer.gui.workbench.measuring import ProtocolControls, RegionScores
 from srviewer.gui.workbench.plots import ProfileView, SpectrumView
-from srviewer.gui.workbench.touring import Tour
+from srviewer.gui.workbench.region_scores import ProtocolControls, RegionScores
 
 if TYPE_CHECKING:
-    from srviewer.gui.window import MainWindow
+    from srviewer.gui.shell.main_window import MainWindow
 
 
 def install(window: "MainWindow") -> None:

@@ -6,14 +6,14 @@ from PySide6.QtGui import QPainter
 
 from srviewer.comparison.analysis.pixels import Point
 from srviewer.errors import SrviewerError
-from srviewer.gui.tools import PaneEvent, PaneTool
-from srviewer.gui.workbench.shapes import Sketch, outline, region_between
+from srviewer.gui.viewer.shapes import Sketch, outline, region_between
+from srviewer.gui.viewer.tools import PaneEvent, PaneTool
 from srviewer.imaging.tiling import Region
 from srviewer.workflows.figures.content import BOX_COLOURS, check_boxes
 
 if TYPE_CHECKING:
-    from srviewer.gui.canvas import Canvas
-    from srviewer.gui.window import MainWindow
+    from srviewer.gui.shell.main_window import MainWindow
+    from srviewer.gui.viewer.canvas import Canvas
 
 _GRIP = 7
 """How near to a box's edge, on the screen, a drag moves the box and not the picture."""

@@ -9,9 +9,9 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from srviewer.errors import SrviewerError
-from srviewer.gui import dialogs
-from srviewer.gui.following import DockView, Latest
-from srviewer.gui.widgets import button, column, describe, holding, menu_text, row
+from srviewer.gui.widgets import prompts
+from srviewer.gui.widgets.controls import button, column, describe, holding, menu_text, row
+from srviewer.gui.widgets.dock_view import DockView, Latest
 from srviewer.gui.workbench.boxes import Boxes
 from srviewer.runtime.parallel import Progress
 from srviewer.workflows.figures.content import Content
@@ -19,7 +19,7 @@ from srviewer.workflows.figures.drawing import FORMATS, draw, save_figure
 from srviewer.workflows.figures.layout import lay_out
 
 if TYPE_CHECKING:
-    from srviewer.gui.window import MainWindow
+    from srviewer.gui.shell.main_window import MainWindow
 
 _FILTER = ";;".join(f"{kind.upper()} (*.{kind})" for kind in FORMATS)
 
@@ -112,7 +112,7 @@ class FigureView(DockView):
             window.banner.warn(f"The figure cannot be made. {error}")
             return
         suggested = window.files.folder / f"{Path(content.source.name).stem}-figure.pdf"
-        if path := dialogs.ask_save(window, "Export the figure", suggested, _FILTER):
+        if path := prompts.ask_save(window, "Export the figure", suggested, _FILTER):
             window.tasks.run(
                 ("export the figure", path),
                 lambda progress: save_figure(content, path, overwrite=True, progress=progress),

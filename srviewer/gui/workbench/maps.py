@@ -18,13 +18,13 @@ from srviewer.comparison.analysis.maps import (
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
-from srviewer.gui.following import Latest
-from srviewer.gui.widgets import ElidedLabel, describe, icon_button, label, plain_tip, row
+from srviewer.gui.widgets.controls import ElidedLabel, describe, icon_button, label, plain_tip, row
+from srviewer.gui.widgets.dock_view import Latest
 from srviewer.imaging.arrays import Plane
 from srviewer.runtime.parallel import Progress
 
 if TYPE_CHECKING:
-    from srviewer.gui.window import MainWindow
+    from srviewer.gui.shell.main_window import MainWindow
 
 GAINS = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
 

@@ -13,18 +13,18 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 from srviewer.comparison.analysis.pixels import Point, line_profile
 from srviewer.comparison.analysis.spectrum import radial_spectrum
 from srviewer.comparison.panes import Pane
-from srviewer.gui.following import DockView, Latest
-from srviewer.gui.theme import colours
-from srviewer.gui.tools import PaneTool
-from srviewer.gui.widgets import button, column, describe, holding, label, row
-from srviewer.gui.workbench.shapes import Sketch, middle_of, outline
+from srviewer.gui.viewer.shapes import Sketch, middle_of, outline
+from srviewer.gui.viewer.tools import PaneTool
+from srviewer.gui.widgets.controls import button, column, describe, holding, label, row
+from srviewer.gui.widgets.dock_view import DockView, Latest
+from srviewer.gui.widgets.theme import colours
 from srviewer.imaging.arrays import Array
 from srviewer.imaging.tiling import Region
 from srviewer.runtime.parallel import Progress
 
 if TYPE_CHECKING:
-    from srviewer.gui.canvas import Canvas
-    from srviewer.gui.window import MainWindow
+    from srviewer.gui.shell.main_window import MainWindow
+    from srviewer.gui.viewer.canvas import Canvas
 
 _CURVE_COLOURS = ("#e69f00", "#3d9be0", "#009e73", "#cc79a7", "#d55e00", "#8d7be0")
 _POWER, _RELATIVE, _MISSED = "Power", "Power against the truth", "Error against the truth"

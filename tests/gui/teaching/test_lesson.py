@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from srviewer.gui.teaching.base import MethodView
-from srviewer.gui.teaching.lesson import LessonBar
+from srviewer.gui.teaching.lesson_bar import LessonBar
+from srviewer.gui.teaching.method_view import MethodView
 
 
 @pytest.mark.parametrize("number", "12345")

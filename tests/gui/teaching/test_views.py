@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 import srviewer
 from srviewer.comparison.setup import Mode
 from srviewer.gui.teaching import codebook
-from srviewer.gui.theme import colours
+from srviewer.gui.widgets.theme import colours
 from srviewer.imaging.files import read_image, write_image
 
 LEFT = Qt.MouseButton.LeftButton

@@ -1,0 +1,1 @@
+"""Opening, saving, batches, training and help."""

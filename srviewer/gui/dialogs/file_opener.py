@@ -1,0 +1,133 @@
+"""How an image arrives: dialog, drop, paste, recent files, its neighbours, and edits on disk."""
+
+import os
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QFileSystemWatcher, QMimeData, QObject, QTimer
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QMenu
+
+from srviewer.comparison.samples import is_sample
+from srviewer.comparison.setup import Pasted
+from srviewer.comparison.source import Stamp
+from srviewer.errors import SrviewerError
+from srviewer.gui.widgets import prompts
+from srviewer.gui.widgets.controls import menu_text
+from srviewer.gui.widgets.qimage import picture_from
+from srviewer.imaging.files import Picture, list_images
+
+if TYPE_CHECKING:
+    from srviewer.gui.shell.main_window import MainWindow
+
+_MOST_RECENT = 10
+_SETTLING_MS = 400
+"""Editors write a file in several steps."""
+
+
+def local_paths(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+
+
+class Files(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, self._comparison = window, window.comparison
+        self._announced: Picture | None = None
+        self._last_tried: Path | None = None
+        self._watcher = QFileSystemWatcher(self)
+        self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
+        self._settling.timeout.connect(self._reload)
+        self._watcher.fileChanged.connect(lambda: self._settling.start())
+        window.events.source_changed.connect(self._note_source)
+        window.events.setup_changed.connect(self._watch)
+
+    @property
+    def folder(self) -> Path:
+        """Where the user's last image was."""
+        recent = self._window.settings.recent
+        return Path(recent[0]).parent if recent else Path.cwd()
+
+    def ask(self) -> None:
+        if path := prompts.ask_open(self._window, "Open an image", start=self.folder):
+            self.open([path])
+
+    def open(self, paths: list[Path], pane_id: str | None = None) -> None:
+        """One image is shown. Several, or a folder, become a batch."""
+        if any(handler(paths, pane_id) for handler in self._window.drop_handlers):
+            return
+        if len(paths) > 1 or os.path.isdir(paths[0]):  # noqa: PTH112  # this one never raises
+            self._window.enlarge_many(paths)
+        else:
+            self._show(paths[0].absolute())
+
+    def take(self, data: QMimeData, pane_id: str | None = None) -> None:
+        """What was dropped or pasted."""
+        if paths := local_paths(data):
+            self.open(paths, pane_id)
+        elif data.hasImage() and not (image := QImage(data.imageData())).isNull():
+            self._show(Pasted(picture_from(image)))
+        else:
+            self._window.banner.tell("There is no image to paste. Copy an image or its file first.")
+
+    def step(self, direction: int) -> None:
+        """Go to the next or previous image in the folder, and on past one that would not open."""
+        current = self._comparison.setup.image
+        if not isinstance(current, Path):
+            return
+        try:
+            images = list_images(current.parent)
+        except SrviewerError as error:
+            self._window.banner.warn(str(error))
+            return
+        start = self._last_tried if self._last_tried in images else current
+        if images:
+            number = images.index(start) + direction if start in images else min(direction, 0)
+            self._show(images[number % len(images)], mode=self._comparison.setup.mode)
+
+    def remember(self, path: Path) -> None:
+        settings = self._window.settings
+        others = [entry for entry in settings.recent if entry != str(path)]
+        settings.recent = [str(path), *others][:_MOST_RECENT]
+
+    def fill_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in map(Path, self._window.settings.recent):
+            text = menu_text(f"{path.name}  –  {path.parent.name}")
+            menu.addAction(text, partial(self.open, [path]))
+        if menu.isEmpty():
+            menu.addAction("No images yet").setEnabled(False)
+
+    def _show(self, image: Path | Pasted, **changes: object) -> None:
+        self._last_tried = image if isinstance(image, Path) else None
+        self._window.banner.hide()
+        self._comparison.open(image, **changes)
+
+    def _note_source(self) -> None:
+        source, window = self._comparison.source, self._window
+        window.setWindowTitle(f"{source.name} – srviewer" if source else "srviewer")
+        if source is None or source.picture is self._announced:
+            return
+        self._announced, self._last_tried = source.picture, None
+        if source.picture.notes:
+            window.banner.warn(" ".join(source.picture.notes))
+        if (path := source.request.path) and not is_sample(path):
+            self.remember(path)
+
+    def _watch(self) -> None:
+        comparison = self._comparison
+        paths = [comparison.setup.image, comparison.setup.truth]
+        paths += [path for pane in comparison.panes for path in pane.files]
+        wanted = {path.as_posix() for path in paths if isinstance(path, Path) and Stamp.of(path).version}
+        watched = set(self._watcher.files())
+        for path in watched - wanted:
+            self._watcher.removePath(path)
+        for path in wanted - watched:
+            self._watcher.addPath(path)
+
+    def _reload(self) -> None:
+        # A file that was replaced, as careful editors do it, has to be watched afresh.
+        for path in self._watcher.files():
+            self._watcher.removePath(path)
+        self._comparison.refresh()

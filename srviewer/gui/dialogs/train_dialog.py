@@ -1,0 +1,126 @@
+"""Training a model on a folder of the user's images."""
+
+import dataclasses
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QComboBox, QScrollArea
+
+from srviewer.gui.dialogs.work_dialog import PathField, WorkDialog
+from srviewer.gui.widgets import prompts
+from srviewer.gui.widgets.controls import Fold, column, describe, holding, row
+from srviewer.gui.widgets.forms import DegradationForm, ParameterForm
+from srviewer.methods.core.interface import SCALES, Method
+from srviewer.methods.core.model import MODEL_SUFFIX, Model, load_model
+from srviewer.methods.core.parameters import values_of
+from srviewer.methods.core.registry import METHODS
+from srviewer.runtime.atomic import require_writable
+from srviewer.runtime.parallel import Progress
+from srviewer.workflows.training import train
+
+if TYPE_CHECKING:
+    from srviewer.gui.shell.main_window import MainWindow
+
+_QUICKER = {"effort": "fast"}
+"""Where the dialog departs from a method's defaults, which would take too long to train unasked."""
+
+
+class TrainDialog(WorkDialog):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(
+            window, "Train on my images", "Train", "Learn a model, save it, and show it in a pane."
+        )
+        setup = window.comparison.setup
+        self._methods = [method for method in METHODS.values() if method.train]
+        self._degradation = setup.degradation
+        self._values: dict[str, Any] = {}
+        """Only what the user has set, so that training is free to choose the rest."""
+        tip = "Sharp images like those that you will enlarge. Folders inside it are used too."
+        self.folder = PathField("Images", tip, lambda: prompts.ask_folder(self, "Images to train on"))
+        self.method = describe(QComboBox(), "Method", "The methods that can be trained.")
+        self.method.addItems([method.title for method in self._methods])
+        self.method.setCurrentText(window.method_panel.method.title)
+        self.scale = describe(QComboBox(), "Scale", "A model is for one scale.")
+        self.scale.addItems([f"×{scale}" for scale in SCALES])
+        self.scale.setCurrentIndex(SCALES.index(setup.scale))
+        self.file = PathField("Model file", "Where to save the model.", self._ask)
+        self.degradation = DegradationForm()
+        self.degradation.show_degradation(self._degradation)
+        self.degradation.edited.connect(self._degrade)
+        self._parameter_area = QScrollArea(widgetResizable=True)
+        self._parameter_area.setFixedHeight(210)
+        settings = holding(row(self._parameter_area, holding(column(self.degradation, None)), spacing=20))
+        self.settings = Fold(
+            "Settings and shrinking", "The method's settings, and how inputs are made.", settings
+        )
+        self.form.addRow("Images", self.folder)
+        self.form.addRow("Method", row(self.method, self.scale, None))
+        self.form.addRow("Model file", self.file)
+        self.form.addRow(self.settings)
+        self.method.currentIndexChanged.connect(self._show_method)
+        self.scale.currentIndexChanged.connect(self._suggest_name)
+        self.folder.edit.textChanged.connect(self._suggest_name)
+        self._show_method()
+
+    @property
+    def _method(self) -> Method:
+        return self._methods[self.method.currentIndex()]
+
+    def begin(self) -> None:
+        folder, path, scale = self.folder.path, self.file.path, SCALES[self.scale.currentIndex()]
+        method, degradation, values = self._method, self._degradation, dict(self._values)
+        require_writable(path, overwrite=True)
+        overwrite = path.exists()
+        if overwrite and path != self.file.chosen and not prompts.confirm_replacing(self, path):
+            return
+
+        def work(progress: Progress) -> Model:
+            model = train(folder, scale, method.name, degradation=degradation, progress=progress, **values)
+            model.save(path, overwrite)
+            load_model(path)  # so that the window finds it in memory
+            return model
+
+        self.run(work, lambda model: self._finish(model, path))
+
+    def _finish(self, model: Model, path: Path) -> None:
+        comparison = self.main_window.comparison
+        comparison.change(scale=model.scale)
+        comparison.use_parameters(model.method, METHODS[model.method].configure(model=str(path)))
+        comparison.show_method(model.method)
+        comparison.choose_pane(model.method)
+        self.main_window.banner.tell(f"Saved {path}. The {self._method.title} pane now uses it.")
+        if not model.skipped:
+            self.accept()
+            return
+        for message in model.skipped:
+            self.note(f"Skipped: {message}")
+        self.state.setText(f"Trained and saved; {len(model.skipped)} skipped.")
+        self.stop.setDefault(True)
+
+    def _show_method(self) -> None:
+        method = self._method
+        self._values = {
+            field.name: _QUICKER[field.name] for field in method.training_fields if field.name in _QUICKER
+        }
+        self.parameters = ParameterForm(method.training_fields)
+        self.parameters.show_values(values_of(method.parameters()) | self._values)
+        self.parameters.edited.connect(self._set_parameter)
+        self._parameter_area.setWidget(holding(column(self.parameters, None, margins=(0, 0, 6, 0))))
+        self._suggest_name()
+
+    def _set_parameter(self, name: str, value: Any) -> None:
+        self._values[name] = value
+        self.parameters.editors[name].show_value(value)
+
+    def _degrade(self, name: str, value: Any) -> None:
+        self._degradation = dataclasses.replace(self._degradation, **{name: value})
+        self.degradation.show_degradation(self._degradation)
+
+    def _suggest_name(self) -> None:
+        if text := self.folder.edit.text():
+            folder, scale = Path(text), SCALES[self.scale.currentIndex()]
+            self.file.suggest(folder.parent / f"{folder.name}-{self._method.name}-x{scale}{MODEL_SUFFIX}")
+
+    def _ask(self) -> Path | None:
+        suggested = self.file.edit.text() or f"model{MODEL_SUFFIX}"
+        return prompts.ask_save(self, "Save the model", suggested, f"Models (*{MODEL_SUFFIX})")

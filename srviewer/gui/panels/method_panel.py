@@ -1,0 +1,153 @@
+"""The panel on the left: which methods are shown, the chosen one's parameters, and how the input is made."""
+
+import dataclasses
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
+
+from srviewer.comparison.panes import preset_name
+from srviewer.comparison.setup import Mode
+from srviewer.comparison.state import Comparison
+from srviewer.gui.widgets.controls import ElidedLabel, Fold, column, describe, holding, label, plain_tip, row
+from srviewer.gui.widgets.editors import ComboBox, make_editor
+from srviewer.gui.widgets.forms import DegradationForm, ParameterForm
+from srviewer.gui.workers import Events
+from srviewer.methods.core.interface import Method
+from srviewer.methods.core.parameters import Parameter, values_of
+from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS
+
+STRENGTH = Parameter("strength", 100, "Strength (%)", "Blends from bicubic, at 0, to the method.", 0, 100)
+_KNOWS_KERNEL = Parameter(
+    "knows_kernel",
+    True,
+    "Methods know the kernel",
+    "Methods that model the shrinking are told this kernel. Otherwise they assume bicubic.",
+)
+
+
+class MethodPanel(QWidget):
+    def __init__(self, comparison: Comparison, events: Events) -> None:
+        super().__init__()
+        self._comparison = comparison
+        self.method = METHODS[DEFAULT_METHOD]
+        self.items: dict[str, QListWidgetItem] = {}
+        self.list = self._make_list()
+        self.title, self.summary = ElidedLabel(heading=True), label(muted=True, wrap=True)
+        self.preset = describe(ComboBox(), "Preset", "Set all of this method's parameters at once.")
+        self.preset.setPlaceholderText("Custom")
+        self.preset.textActivated.connect(self._use_preset)
+        self._preset_row = holding(row(label("Preset"), self.preset))
+        self._forms: dict[str, ParameterForm] = {}
+        self._form_area = column()
+        self.strength = make_editor(STRENGTH)
+        self.strength.edited.connect(lambda percent: comparison.change(strength=percent / 100))
+        self.degradation, self.knows_kernel = DegradationForm(), make_editor(_KNOWS_KERNEL)
+        self.degradation.edited.connect(self._degrade)
+        self.knows_kernel.edited.connect(lambda known: comparison.change(knows_kernel=known))
+        controls = holding(column(self.degradation, self.knows_kernel, margins=(6, 0, 6, 0)))
+        self.shrinking = Fold("Shrinking", "How the input is made from the truth.", controls, heading=True)
+        self._rule = QFrame()
+        self._rule.setObjectName("rule")
+        details = (self.title, self.summary, self._preset_row, self.strength, self._form_area)
+        details_column = column(*details, margins=(6, 2, 6, 0))
+        self.setLayout(
+            column(self.list, self._rule, details_column, None, self.shrinking, margins=(6, 2, 6, 6))
+        )
+        events.setup_changed.connect(self._show_setup)
+        events.view_changed.connect(self._follow_selection)
+        self._followed = ""
+        self._follow_selection()
+        self._show_setup()
+
+    @property
+    def form(self) -> ParameterForm:
+        """The chosen method's."""
+        name = self.method.name
+        if name not in self._forms:
+            self._forms[name] = ParameterForm(self.method.fields)
+            self._forms[name].edited.connect(self._set_parameter)
+            self._form_area.addWidget(self._forms[name])
+        return self._forms[name]
+
+    def _make_list(self) -> QListWidget:
+        methods = describe(QListWidget(), "Methods", "Tick a method to show it. Choose one to set it up.")
+        methods.setProperty("quiet", True)
+        methods.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        methods.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for method in METHODS.values():
+            item = self.items[method.name] = QListWidgetItem(method.title, methods)
+            item.setToolTip(plain_tip(method.summary))
+            item.setCheckState(Qt.CheckState.Unchecked)
+        methods.ensurePolished()
+        methods.setFixedHeight(methods.sizeHintForRow(0) * methods.count() + 2)
+        methods.itemChanged.connect(self._toggle)
+        methods.currentRowChanged.connect(lambda number: self._choose(list(METHODS.values())[number]))
+        return methods
+
+    def _toggle(self, item: QListWidgetItem) -> None:
+        method, shown = (
+            list(METHODS.values())[self.list.row(item)],
+            item.checkState() == Qt.CheckState.Checked,
+        )
+        self._comparison.show_method(method.name, shown)
+        if shown:
+            self._choose(method)
+
+    def _choose(self, method: Method) -> None:
+        self.method = method
+        if self._comparison.pane(method.name):
+            self._comparison.choose_pane(method.name)
+        self._show_setup()
+
+    def _follow_selection(self) -> None:
+        selected = self._comparison.view.selected
+        if selected != self._followed and selected in METHODS:
+            self.method = METHODS[selected]
+            self._show_setup()
+        self._followed = selected
+
+    def _set_parameter(self, name: str, value: Any) -> None:
+        self._use(
+            dataclasses.replace(self._comparison.setup.parameters_of(self.method.name), **{name: value})
+        )
+
+    def _use_preset(self, name: str) -> None:
+        self._use(self.method.presets[name])
+
+    def _use(self, parameters: Any) -> None:
+        """A method that is being adjusted is shown, or the change would seem to do nothing."""
+        name = self.method.name
+        self._comparison.use_parameters(name, parameters)
+        if name not in self._comparison.setup.methods:
+            self._comparison.show_method(name)
+
+    def _degrade(self, name: str, value: Any) -> None:
+        self._comparison.change(
+            degradation=dataclasses.replace(self._comparison.setup.degradation, **{name: value})
+        )
+
+    def _show_setup(self) -> None:
+        setup, method = self._comparison.setup, self.method
+        with QSignalBlocker(self.list):
+            for name, item in self.items.items():
+                item.setCheckState(
+                    Qt.CheckState.Checked if name in setup.methods else Qt.CheckState.Unchecked
+                )
+            self.list.setCurrentItem(self.items[method.name])
+        parameters, presets = setup.parameters_of(method.name), list(method.presets)
+        self.title.setText(method.title)
+        self.summary.setText(method.summary)
+        self._preset_row.setVisible(bool(method.other_presets))
+        if presets != [self.preset.itemText(number) for number in range(self.preset.count())]:
+            self.preset.clear()
+            self.preset.addItems(presets)
+        self.preset.setCurrentIndex(self.preset.findText(preset_name(method, parameters) or ""))
+        self.form.show_values(values_of(parameters))
+        for name, form in self._forms.items():
+            form.setVisible(name == method.name)
+        self.strength.setVisible(setup.mode is Mode.ENLARGE and method.interpolates_with is None)
+        self.strength.show_value(round(setup.strength * 100))
+        self.shrinking.setVisible(setup.mode is Mode.SCORE)
+        self.degradation.show_degradation(setup.degradation)
+        self.knows_kernel.show_value(setup.knows_kernel)

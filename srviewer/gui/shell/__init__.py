@@ -1,0 +1,1 @@
+"""The main window, and the menus that wire the other parts together."""

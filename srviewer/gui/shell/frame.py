@@ -1,0 +1,128 @@
+"""The frame of the window: menus and docks that any feature can add to, and presentation mode."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget, QToolBar, QWidget
+
+from srviewer.gui.widgets.controls import menu_text, plain_tip, set_style_flag
+from srviewer.gui.widgets.dock import Dock
+from srviewer.gui.workers import Events
+
+MENUS = ("File", "View", "Methods", "Analyse", "Learn", "Help")
+_AREAS = {
+    "left": (Qt.DockWidgetArea.LeftDockWidgetArea, QSize(274, 400)),
+    "right": (Qt.DockWidgetArea.RightDockWidgetArea, QSize(340, 400)),
+    "bottom": (Qt.DockWidgetArea.BottomDockWidgetArea, QSize(600, 160)),
+}
+
+
+class Shell(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.events = Events(self)
+        self.docks: dict[str, Dock] = {}
+        self.key_help: list[tuple[str, str]] = []
+        """Keys and gestures that no menu entry has, and what they do."""
+        self._menus: dict[str, QMenu] = {}
+        self._before_presenting: tuple[QByteArray, QByteArray] | None = None
+        self.setDockOptions(QMainWindow.DockOption.AllowTabbedDocks)
+        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.South)
+        self.setCorner(Qt.Corner.BottomLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
+        self.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
+        for title in MENUS:
+            self.menu(title)
+
+    def menu(self, path: str) -> QMenu:
+        """The menu at a path such as ``Help/Lessons``, made if it is new."""
+        if path not in self._menus:
+            parent, _, title = path.rpartition("/")
+            menu = self._menus[path] = QMenu(menu_text(title) if parent else f"&{title}", self)
+            menu.setToolTipsVisible(True)
+            (self.menu(parent) if parent else self.menuBar()).addMenu(menu)
+        return self._menus[path]
+
+    def add_action(
+        self,
+        menu: str,
+        text: str,
+        slot: Callable[..., Any],
+        shortcut: str = "",
+        tip: str = "",
+        checkable: bool = False,
+    ) -> QAction:
+        """A checkable action passes its new state to ``slot``. Shortcuts are separated by ``; ``."""
+        action = QAction(text, self, checkable=checkable)
+        action.setShortcuts(QKeySequence.listFromString(shortcut) if shortcut else [])
+        action.setToolTip(plain_tip(tip))
+        action.triggered.connect(lambda: slot(action.isChecked()) if checkable else slot())
+        if menu:
+            self.menu(menu).addAction(action)
+        self.addAction(action)  # its keys must work while the menu bar is hidden
+        return action
+
+    def entries(self, menu: str) -> list[QAction]:
+        """The actions in a menu and in the menus under it."""
+        inside = [found for path, found in self._menus.items() if path.split("/")[0] == menu]
+        return [action for found in inside for action in found.actions()]
+
+    def action(self, text: str) -> QAction:
+        return {action.text(): action for action in self.actions()}[text]
+
+    def add_dock(
+        self,
+        name: str,
+        title: str,
+        factory: Callable[[], QWidget],
+        area: Literal["left", "right", "bottom"] = "bottom",
+        visible: bool = False,
+        shortcut: str = "",
+        tip: str = "",
+        menu: str = "View",
+    ) -> Dock:
+        """``factory`` makes its content when it is first seen. Docks in one area are tabbed together."""
+        place, size = _AREAS[area]
+        neighbours = [dock for dock in self.docks.values() if self.dockWidgetArea(dock) == place]
+        dock = self.docks[name] = Dock(self, name, title, factory, size)
+        self.addDockWidget(place, dock)
+        if neighbours:
+            self.tabifyDockWidget(neighbours[-1], dock)
+        dock.setVisible(visible)
+
+        def toggle(_: bool) -> None:
+            dock.close() if dock.on_show else dock.present()
+            action.setChecked(dock.on_show)
+
+        action = self.add_action(menu, title, toggle, shortcut, tip, checkable=True)
+        dock.visibilityChanged.connect(action.setChecked)
+        return dock
+
+    @property
+    def presenting(self) -> bool:
+        return self._before_presenting is not None
+
+    def set_presenting(self, presenting: bool) -> None:
+        """Give the whole screen to the panes, and afterwards put everything back."""
+        if presenting == self.presenting:
+            return
+        if self._before_presenting is None:
+            self._before_presenting = self.layout_state()
+            for widget in (*self.docks.values(), *self.findChildren(QToolBar)):
+                widget.hide()
+            self.showFullScreen()
+        else:
+            (geometry, docks), self._before_presenting = self._before_presenting, None
+            self.showNormal()
+            self.restoreGeometry(geometry)
+            self.restoreState(docks)
+        for dock in self.docks.values():
+            set_style_flag(dock.title_bar, "large", presenting)
+        self.menuBar().setVisible(not presenting)
+        self.statusBar().setVisible(not presenting)
+        self.events.presenting_changed.emit()
+
+    def layout_state(self) -> tuple[QByteArray, QByteArray]:
+        """The window's geometry and its docks' places, as they are when it is not presenting."""
+        return self._before_presenting or (self.saveGeometry(), self.saveState())

@@ -1,0 +1,59 @@
+"""Getting the numba kernels ready behind the window, and saying so when they have to be compiled."""
+
+from typing import TYPE_CHECKING, Any
+
+from numba.core import event
+from PySide6.QtCore import QObject, Signal
+
+if TYPE_CHECKING:
+    from srviewer.gui.shell.main_window import MainWindow
+
+PREPARING = (
+    "Preparing for the first launch: the methods are being compiled for this computer. This happens once."
+)
+_WARMING_UP = "warm up"
+
+
+class _CompileListener(event.Listener):
+    def __init__(self, preparation: "Preparation") -> None:
+        self._preparation = preparation
+
+    def on_start(self, _: Any) -> None:
+        self._preparation.compiling.emit()
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+class Preparation(QObject):
+    """The first image goes first; whatever it did not need is warmed up once its panes are full."""
+
+    compiling = Signal()
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, self._listener = window, _CompileListener(self)
+        self._told = self._started = False
+        self.finished = False
+        self.compiling.connect(self._tell)
+        window.events.tasks_changed.connect(self._warm_up_when_idle)
+        event.register("numba:compile", self._listener)  # loading a cached kernel is no such event
+
+    def _tell(self) -> None:
+        if not (self._told or self.finished or self._window.banner.text):
+            self._told = True
+            self._window.banner.tell(PREPARING, stay=True)
+
+    def _warm_up_when_idle(self) -> None:
+        if not (self._started or self._window.tasks.running):
+            from srviewer.methods.core.warmup import warm_up
+
+            self._started = True
+            self._window.tasks.run(_WARMING_UP, warm_up, self._finish, self._finish)
+
+    def _finish(self, _: object) -> None:
+        """A kernel that failed here will fail again in its pane, which is the place to say so."""
+        self.finished = True
+        event.unregister("numba:compile", self._listener)
+        if self._window.banner.text == PREPARING:
+            self._window.banner.hide()

@@ -1,0 +1,149 @@
+"""The main window, which puts the parts together."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QDialog, QLineEdit, QMenu, QWidget
+
+from srviewer.comparison.panes import Pane
+from srviewer.comparison.state import Comparison
+from srviewer.gui.dialogs.file_opener import Files, local_paths
+from srviewer.gui.panels.method_panel import MethodPanel
+from srviewer.gui.settings import Settings, pack, settings_path, unpack
+from srviewer.gui.shell import menus
+from srviewer.gui.shell.extensions import EXTENSIONS
+from srviewer.gui.shell.frame import Shell
+from srviewer.gui.shell.status_bar import StatusBar
+from srviewer.gui.shell.toolbar import Toolbar
+from srviewer.gui.viewer.canvas import Canvas
+from srviewer.gui.viewer.pane_grid import Stage
+from srviewer.gui.widgets.banner import Banner
+from srviewer.gui.widgets.controls import column, set_style_flag
+from srviewer.gui.widgets.theme import THEMES, apply_theme, icon
+from srviewer.gui.workers import Workers
+from srviewer.runtime.tasks import Tasks
+
+FIRST_SIZE = QSize(1600, 1000)
+
+
+class MainWindow(Shell):
+    def __init__(self, settings_file: Path | None = None) -> None:
+        super().__init__()
+        self._settings_file = settings_file or settings_path()
+        self.settings = Settings.load(self._settings_file)
+        self.set_theme(self.settings.theme)
+        self.drop_handlers: list[Callable[[list[Path], str | None], bool]] = []
+        """Asked first about files that arrive, with the pane that they were dropped on. True takes them."""
+        self.pane_menu_hooks: list[Callable[[QMenu, Pane], None]] = []
+        self.score_extras: list[Callable[[], QWidget]] = []
+
+        middle = QWidget()
+        self.workers, self.banner = Workers(self), Banner(middle)
+        self.tasks = Tasks(
+            self.workers.spawn, self.workers.post, self.events.tasks_changed.emit, self.banner.warn
+        )
+        self.comparison = Comparison(self.tasks, self.events.announce)
+        self.stage, self.files = Stage(self.comparison, self.events), Files(self)
+        self.toolbar, self.status = Toolbar(self), StatusBar(self)
+        self.method_panel = MethodPanel(self.comparison, self.events)
+        self.top_area = column(spacing=0)
+        centre = column(self.top_area, self.stage, spacing=0)
+        centre.setStretchFactor(self.stage, 1)
+        middle.setLayout(centre)
+        self.setCentralWidget(middle)
+        self.addToolBar(self.toolbar)
+        self.setStatusBar(self.status)
+
+        menus.add_first_entries(self)
+        for install in EXTENSIONS:
+            install(self)
+        menus.add_last_entries(self)
+        self.stage.menu_requested.connect(self._show_pane_menu)
+        self.events.presenting_changed.connect(self._match_presenting)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+        self.setWindowTitle("srviewer")
+        self.setWindowIcon(icon("srviewer"))
+        self.setAcceptDrops(True)
+        self._restore_layout()
+        self.stage.take_focus()
+
+    def set_theme(self, theme: str) -> None:
+        self.settings.theme = theme if theme in THEMES else THEMES[0]
+        apply_theme(self.settings.theme)
+        self.events.theme_changed.emit()
+
+    def save(self) -> None:
+        from srviewer.gui.dialogs.save_dialog import SaveDialog
+
+        if self.comparison.source:
+            self.show_dialog(SaveDialog(self))
+
+    def enlarge_many(self, paths: list[Path]) -> None:
+        from srviewer.gui.dialogs.batch_dialog import BatchDialog
+
+        self.show_dialog(BatchDialog(self, paths))
+
+    def show_dialog(self, dialog: QDialog) -> None:
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.open()
+
+    def reset_layout(self) -> None:
+        self.set_presenting(False)
+        self.restoreState(self._first_docks)
+
+    def _restore_layout(self) -> None:
+        self._first_docks = self.saveState()
+        if not self.restoreGeometry(unpack(self.settings.geometry)):
+            self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize()))
+        self.restoreState(unpack(self.settings.docks))
+
+    def _follow_system_theme(self) -> None:
+        self.set_theme(self.settings.theme)
+
+    def _match_presenting(self) -> None:
+        self.stage.use_large_labels(self.presenting)
+        set_style_flag(self.banner, "large", self.presenting)
+        self.stage.take_focus()
+
+    def _show_pane_menu(self, pane_id: str, position: QPoint) -> None:
+        if pane := self.comparison.pane(pane_id):
+            self.stage.select(pane_id)
+            menus.pane_menu(self, pane).popup(position)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        typing = isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox)
+        alone = not event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier
+        if event.key() == Qt.Key.Key_Shift and alone and not typing:
+            self.stage.peek(True)
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Shift or not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.stage.peek(False)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange:
+            self.stage.peek(False)  # Shift's release will go to another window
+        super().changeEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if local_paths(event.mimeData()) or event.mimeData().hasImage():
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, a file manager may delete the file
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        under = self.childAt(event.position().toPoint())
+        canvas = under.parent() if under else None
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.files.take(event.mimeData(), canvas.pane.id if isinstance(canvas, Canvas) else None)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.isVisible():
+            self.settings.geometry, self.settings.docks = map(pack, self.layout_state())
+            self.settings.save(self._settings_file)
+        self.tasks.close()
+        self.hide()
+        self.workers.join()
+        event.accept()

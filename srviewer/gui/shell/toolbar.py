@@ -1,0 +1,118 @@
+"""The row of the few controls that everyone needs."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget, QWidgetAction
+
+from srviewer.comparison.samples import SAMPLES, Sample
+from srviewer.comparison.setup import Layout, Mode
+from srviewer.gui.widgets.controls import Segments, button, describe, label
+from srviewer.gui.widgets.theme import icon
+from srviewer.methods.core.interface import SCALES
+
+if TYPE_CHECKING:
+    from srviewer.gui.shell.main_window import MainWindow
+
+MODES = {
+    Mode.SCORE: ("Shrink and score", "Treat the image as the truth: shrink it, and score each method on it."),
+    Mode.ENLARGE: ("Enlarge my image", "Make the image itself larger."),
+}
+LAYOUTS = {
+    Layout.GRID: ("Grid", "All panes side by side (G)."),
+    Layout.FLIP: ("Flip", "One pane at a time, in place (1 to 9)."),
+    Layout.WIPE: ("Wipe", "Two panes, with a line to drag between them (W)."),
+}
+_THUMBNAIL = QSize(132, 99)
+
+
+class Toolbar(QToolBar):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__("Toolbar", window, movable=False)
+        self.setObjectName("toolbar")
+        self.toggleViewAction().setVisible(False)
+        comparison = self._comparison = window.comparison
+        self.open = button(
+            " Open", "Open an image (Ctrl+O). You can also drop or paste one.", window.files.ask
+        )
+        self.open.setIcon(icon("open"))
+        self.samples, self.gallery = button(" Samples", "Try one of the built-in images."), Gallery(window)
+        self.samples.setIcon(icon("samples"))
+        self.samples.setProperty("opens_menu", True)
+        self.samples.setMenu(self.gallery)
+        self.mode = Segments(MODES, comparison.choose_mode)
+        scales = {
+            scale: (f"×{scale}", f"{scale} times the width. Saving offers any size.") for scale in SCALES
+        }
+        self.scale = Segments(scales, lambda scale: comparison.change(scale=scale))
+        self.layouts = Segments(LAYOUTS, lambda layout: comparison.look(layout=layout))
+        for layout, segment in self.layouts.buttons.items():
+            segment.setIcon(icon(layout.value))
+        self.save = button(
+            " Save result", "Save the selected pane's method at any size (Ctrl+S).", window.save
+        )
+        self.save.setIcon(icon("save", "white"))
+        self.save.setProperty("primary", True)
+        scale_label = label("Scale", muted=True)
+        for widget in (
+            *(self.open, self.samples, _gap(), self.mode, _gap(), scale_label, self.scale),
+            *(_gap(stretches=True), self.layouts, _gap(), self.save),
+        ):
+            self.addWidget(widget)
+        window.events.setup_changed.connect(self._show_state)
+        window.events.view_changed.connect(self._show_state)
+        self._show_state()
+
+    def _show_state(self) -> None:
+        self.mode.show_value(self._comparison.setup.mode)
+        self.scale.show_value(self._comparison.setup.scale)
+        self.layouts.show_value(self._comparison.view.layout)
+        self.save.setEnabled(self._comparison.source is not None)
+
+
+def _gap(stretches: bool = False) -> QWidget:
+    gap = QWidget()
+    gap.setMinimumWidth(8)
+    if stretches:
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+    return gap
+
+
+class Gallery(QMenu):
+    """The samples as thumbnails, which are read when it is first opened."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._files = window.files
+        self.buttons: dict[str, QToolButton] = {}
+        self.aboutToShow.connect(self._fill)
+
+    def _fill(self) -> None:
+        if self.buttons:
+            return
+        page, action = QWidget(), QWidgetAction(self)
+        grid = QGridLayout(page)
+        for number, sample in enumerate(SAMPLES):
+            self.buttons[sample.name] = self._thumbnail(sample)
+            grid.addWidget(self.buttons[sample.name], *divmod(number, 4))
+        action.setDefaultWidget(page)
+        self.addAction(action)
+
+    def _thumbnail(self, sample: Sample) -> QToolButton:
+        ratio = self.devicePixelRatioF()
+        size = _THUMBNAIL * ratio
+        picture = QPixmap(sample.path).scaled(
+            size, Qt.AspectRatioMode.KeepAspectRatioByExpanding, Qt.TransformationMode.SmoothTransformation
+        )
+        picture = picture.copy((picture.width() - size.width()) // 2, 0, size.width(), size.height())
+        picture.setDevicePixelRatio(ratio)
+        thumbnail = describe(QToolButton(), sample.title, f"{sample.title}. {sample.credit}")
+        thumbnail.setText(thumbnail.fontMetrics().elidedText(sample.title, Qt.TextElideMode.ElideRight, 132))
+        thumbnail.setIcon(QIcon(picture))
+        thumbnail.setIconSize(_THUMBNAIL)
+        thumbnail.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+        thumbnail.setProperty("quiet", True)
+        thumbnail.clicked.connect(self.close)
+        thumbnail.clicked.connect(lambda: self._files.open([sample.path]))
+        return thumbnail

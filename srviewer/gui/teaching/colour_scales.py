@@ -1,0 +1,74 @@
+"""Small arrays as pictures, and the bar that says what their colours mean."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from srviewer.comparison.analysis.maps import DETAIL
+from srviewer.gui.widgets.qimage import image_from
+from srviewer.gui.widgets.theme import colours
+from srviewer.imaging.arrays import Array
+
+GREY = np.linspace(0, 255, 255).astype(np.uint8)[:, None].repeat(3, axis=1)
+SCALES = {"grey": GREY, "signed": DETAIL.colours}
+HIGHLIGHT = "#ffd60a"
+
+
+def coloured(values: Array, scale: Array, limits: tuple[float, float]) -> QImage:
+    """NaN is transparent."""
+    low, high = limits
+    steps = np.nan_to_num((values - low) / (high - low)).clip(0, 1) * (len(scale) - 1)
+    opacity = np.where(np.isnan(values), 0, 255).astype(np.uint8)
+    return image_from(np.dstack([scale[np.rint(steps).astype(int)], opacity]))
+
+
+def tile_icon(picture: QPixmap) -> QIcon:
+    """When it is selected it gets a frame. Qt's own tint would falsify its colours."""
+    icon, framed = QIcon(picture), picture.copy()
+    with QPainter(framed) as painter:
+        for colour, width in (("black", 7), (HIGHLIGHT, 10)):
+            painter.setPen(QPen(QColor(colour), picture.width() / width))
+            painter.drawRect(framed.rect())
+    icon.addPixmap(framed, QIcon.Mode.Selected)
+    return icon
+
+
+def number(value: float, signed: bool = False) -> str:
+    """About three digits, and never an exponent for everyday sizes."""
+    decimals = 0 if abs(value) >= 20 or not value else 1 if abs(value) >= 2 else 2 if abs(value) >= 0.1 else 3
+    return f"{value:{'+' if signed else ''}.{decimals}f}".replace("-", "−")
+
+
+class ColourBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._ramp, self.ends = QImage(), ("", "")
+        self.setAccessibleName("Colour scale")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def show_scale(self, scale: Array, low: str, high: str) -> None:
+        self._ramp, self.ends = image_from(scale[None]), (low, high)
+        self.updateGeometry()
+        self.update()
+
+    def show_limits(self, scale: Array, limits: tuple[float, float]) -> None:
+        self.show_scale(scale, *(number(limit, limits[0] < 0) for limit in limits))
+
+    def minimumSizeHint(self) -> QSize:
+        metrics = self.fontMetrics()
+        return QSize(sum(map(metrics.horizontalAdvance, self.ends)) + 30, metrics.height())
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint() + QSize(50, 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        left, right = (self.fontMetrics().horizontalAdvance(end) + 4 for end in self.ends)
+        area = QRectF(0, 0, min(self.width(), left + right + 110), self.height())
+        with QPainter(self) as painter:
+            painter.setPen(QColor(colours().muted))
+            for end, side in zip(
+                self.ends, (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight), strict=True
+            ):
+                painter.drawText(area, side | Qt.AlignmentFlag.AlignVCenter, end)
+            painter.drawImage(QRectF(left, area.height() / 2 - 4, area.width() - left - right, 8), self._ramp)

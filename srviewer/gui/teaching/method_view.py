@@ -1,0 +1,214 @@
+"""What the teaching views share: each follows one method's pane, and works only while it can be seen."""
+
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QLayout, QWidget
+
+from srviewer.comparison.panes import Pane
+from srviewer.comparison.results import Result
+from srviewer.comparison.source import Source, size_text
+from srviewer.gui.viewer.tools import PaneEvent, PaneTool
+from srviewer.gui.widgets.controls import ElidedLabel, button, column, holding, label, plain_tip, row
+from srviewer.gui.widgets.dock_view import DockView, Latest, Work
+from srviewer.imaging.tiling import Region
+from srviewer.methods.core.registry import get_method
+from srviewer.teaching.lessons import Cue
+from srviewer.teaching.traces import window_around
+
+if TYPE_CHECKING:
+    from srviewer.gui.shell.main_window import MainWindow
+    from srviewer.gui.viewer.canvas import Canvas
+
+_NO_LIMIT = 2**24 - 1
+_NUDGES = {Qt.Key.Key_Comma: -1, Qt.Key.Key_Period: 1}
+
+
+class _Hooks(PaneTool):
+    """Hands a view what happens in the panes."""
+
+    def __init__(self, view: "MethodView") -> None:
+        self._view = view
+
+    def paint(self, canvas: "Canvas", painter: QPainter) -> None:
+        self._view.paint_pane(canvas, painter)
+
+    def click(self, event: PaneEvent) -> bool:
+        self._view.click_pane(event)
+        return False
+
+    def key(self, pane: Pane, event: QKeyEvent) -> bool:
+        if event.key() in _NUDGES:
+            self._view.nudge(_NUDGES[Qt.Key(event.key())])
+            return True
+        return self._view.key_in_pane(event)
+
+
+class MethodView(DockView):
+    """It follows the selected pane if that suits it, and otherwise the last one that did."""
+
+    methods: tuple[str, ...] = ()
+    """Those that it can show. Empty stands for all."""
+    usual_method = "vq"
+    wanted_height = 270
+
+    def __init__(self, window: "MainWindow", dock_name: str) -> None:
+        events = window.events
+        super().__init__(window, dock_name, events.view_changed, events.camera_changed)
+        self.pane_id = ""
+        self.found: Any = None
+        """What the work gave, or None while that is out of date."""
+        self.meaning = ElidedLabel(muted=True)
+        self._latest = Latest(window.tasks, self._take, self._give_up)
+        self._hooks, self._failed = _Hooks(self), False
+        self._result: Result | None = None
+        self._sized_for: tuple[bool, bool] | None = None
+        method = get_method(self.usual_method)
+        self.notice, self.body = label(muted=True), QWidget()
+        self.offer = button(
+            f"Show {method.title}", method.summary, lambda: self.comparison.show_method(method.name)
+        )
+        self._placeholder = holding(row(self.notice, self.offer, None))
+        layout = column(self._placeholder, self.body, margins=(12, 0, 12, 4))
+        layout.setStretchFactor(self.body, 1)
+        self.setLayout(layout)
+        events.presenting_changed.connect(self.follow)
+
+    # For each view to fill in
+
+    def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
+        """The work to do in the background, and all that it depends on apart from the result."""
+        raise NotImplementedError
+
+    def present(self) -> None:
+        """Draw ``found``."""
+
+    def withdraw(self) -> None:
+        """Take off the panes whatever ``present`` put there."""
+
+    def fit_to_room(self) -> None:
+        """The dock has a new size."""
+
+    def take_cue(self, cue: Cue) -> None:
+        """Be set up by a lesson."""
+
+    def nudge(self, step: int) -> None:
+        """The keys for previous and next."""
+
+    def paint_pane(self, canvas: "Canvas", painter: QPainter) -> None: ...
+
+    def click_pane(self, event: PaneEvent) -> None: ...
+
+    def key_in_pane(self, event: QKeyEvent) -> bool:
+        return False
+
+    # For each view to use
+
+    def lay_out(self, controls: list[QWidget], content: QLayout | QWidget) -> None:
+        header = row(self.meaning, None, *controls, spacing=8)
+        layout = column(header, content, spacing=4)
+        layout.setStretch(1, 1)
+        self.body.setLayout(layout)
+
+    def say(self, text: str, region: Region | None = None) -> None:
+        """The line that says what is shown, and of which pane."""
+        pane, source = self.comparison.pane(self.pane_id), self.comparison.source
+        is_part = region is not None and source is not None and region.shape != source.problem.shape
+        scope = f" ({size_text(region.shape)} input pixels around the view)" if region and is_part else ""
+        self.meaning.setText(f"{pane.title if pane else ''}{scope}: {text}")
+        self.meaning.setToolTip(plain_tip(self.meaning.text()))
+
+    def region_in_view(self, source: Source, side: int) -> Region:
+        camera = self.comparison.camera
+        return window_around(source.problem.shape, camera.y / source.scale, camera.x / source.scale, side)
+
+    def suits(self, pane: Pane) -> bool:
+        return pane.method is not None and (not self.methods or pane.method.name in self.methods)
+
+    # Following
+
+    def refresh(self) -> None:
+        suitable = {pane.id: pane for pane in self.comparison.panes if self.suits(pane)}
+        learned = [pane.id for pane in suitable.values() if pane.method and not pane.method.interpolates_with]
+        wanted = (self.comparison.view.selected, self.pane_id, *learned, *suitable)
+        pane = next((suitable[pane_id] for pane_id in wanted if pane_id in suitable), None)
+        source = self.comparison.source
+        if pane is None or pane.id != self.pane_id or pane.result is not self._result:
+            self._let_go()
+        if pane is None:
+            self._show_notice("None of the methods on show has anything for this view.", offer=True)
+            return
+        self.pane_id = pane.id
+        self.main.stage.add_tool(self._hooks)
+        if pane.result and source:
+            self._result = pane.result
+            key, work = self.request(pane, pane.result, source)
+            self._failed &= not self._latest.request((pane.result, key), work)
+        if pane.error or pane.stopped:
+            self._show_notice(f"{pane.title} has no result.")
+        elif not self._failed:
+            self._show_notice("")
+            if self.found is None:
+                self.say("working…")
+
+    def rest(self) -> None:
+        self._let_go()
+        self.main.stage.remove_tool(self._hooks)
+        self.dock.setMaximumHeight(_NO_LIMIT)
+        self._sized_for = None
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._later(self.fit_to_room)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _NUDGES:
+            self.nudge(_NUDGES[Qt.Key(event.key())])
+        else:
+            event.ignore()
+
+    def _let_go(self) -> None:
+        self._latest.forget()
+        self._result, self._failed = None, False
+        if self.found is not None:
+            self.found = None
+            self.withdraw()
+
+    def _take(self, found: Any) -> None:
+        self.found = found
+        self.present()
+
+    def _give_up(self, message: str) -> None:
+        self.found, self._failed = None, True
+        self.withdraw()
+        self._show_notice(message)
+
+    def _show_notice(self, text: str, offer: bool = False) -> None:
+        """With nothing to show, the dock gives its room back to the images."""
+        self.notice.setText(text)
+        self.offer.setVisible(offer)
+        self._placeholder.setVisible(bool(text))
+        self.body.setVisible(not text)
+        state = bool(text), self.main.presenting
+        if state != self._sized_for:
+            self._sized_for = state
+            self.setStyleSheet("* { font-size: 17px; }" if self.main.presenting else "")
+            self.dock.setMaximumHeight(72 if text else _NO_LIMIT)
+            self._later(self.make_room)
+
+    def _later(self, slot: Callable[[], None]) -> None:
+        """Once Qt has finished laying the docks out."""
+        QTimer.singleShot(0, self, slot)
+
+    def make_room(self) -> None:
+        height = min(
+            round(self.wanted_height * (1.2 if self.main.presenting else 1)), self.main.height() // 2
+        )
+        # The user's own height stands if it is enough. On a projector, the images need all the rest.
+        if (
+            self.dock.on_show
+            and self.body.isVisible()
+            and (self.main.presenting or self.dock.height() < height)
+        ):
+            self.main.resizeDocks([self.dock], [height], Qt.Orientation.Vertical)

@@ -1,0 +1,1 @@
+"""The panes on the screen, and the tools that draw on them."""

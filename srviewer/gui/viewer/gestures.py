@@ -1,0 +1,104 @@
+"""What the mouse, the trackpad and the arrow keys do in a pane."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
+
+from srviewer.gui.viewer.tools import PaneEvent, PaneTool
+
+if TYPE_CHECKING:
+    from srviewer.gui.viewer.canvas import Canvas
+
+_CLICK_SLACK = 4
+_NOTCHES_TO_DOUBLE = 3
+_ARROW_STEP = 60
+_ARROWS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (1, 0),
+    Qt.Key.Key_Right: (-1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
+
+
+class Gestures:
+    def __init__(self, canvas: "Canvas") -> None:
+        self._canvas, self._stage, self._comparison = canvas, canvas.stage, canvas.stage.comparison
+        self._grabbed: QPointF | None = None
+        self._panning = False
+        self._tool: PaneTool | None = None
+
+    def handle(self, event: QEvent) -> bool:
+        """Whether the event was one for the camera or the tools."""
+        kind, stage = event.type(), self._stage
+        if kind == QEvent.Type.Leave:
+            stage.point_at(None, None)
+        if self._comparison.source is None:
+            return False
+        if isinstance(event, QMouseEvent):
+            self._use_mouse(event)
+        elif isinstance(event, QWheelEvent):
+            factor = 2 ** (event.angleDelta().y() / 120 / _NOTCHES_TO_DOUBLE)
+            stage.zoom_by(factor, self._canvas.to_image(event.position()))
+        elif isinstance(event, QNativeGestureEvent):
+            if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+                stage.zoom_by(1 + event.value(), self._canvas.to_image(event.position()))
+        elif isinstance(event, QContextMenuEvent):
+            stage.menu_requested.emit(self._canvas.pane.id, event.globalPos())
+        else:
+            return False
+        event.accept()
+        return True
+
+    def press_key(self, event: QKeyEvent) -> bool:
+        if self._comparison.source is None:
+            return False
+        if any(tool.key(self._canvas.pane, event) for tool in self._newest_tools()):
+            return True
+        if event.key() in _ARROWS:
+            self._pan(QPointF(*_ARROWS[event.key()]) * _ARROW_STEP)
+        return event.key() in _ARROWS
+
+    def _newest_tools(self) -> list[PaneTool]:
+        return self._stage.tools[::-1]
+
+    def _use_mouse(self, event: QMouseEvent) -> None:
+        place = PaneEvent(self._canvas.pane, *self._canvas.to_image(event.position()), event.modifiers())
+        kind, left = event.type(), event.button() == Qt.MouseButton.LeftButton
+        if kind == QEvent.Type.MouseMove:
+            self._move(event.position(), place)
+        elif event.button() == Qt.MouseButton.RightButton:
+            return
+        elif kind == QEvent.Type.MouseButtonDblClick and left:
+            self._stage.toggle_alone(place.pane.id)
+        elif kind == QEvent.Type.MouseButtonRelease:
+            self._release(place, left)
+        else:
+            self._grabbed, self._panning = event.position(), False
+            self._tool = next((tool for tool in self._newest_tools() if left and tool.press(place)), None)
+
+    def _move(self, position: QPointF, place: PaneEvent) -> None:
+        if self._tool:
+            self._tool.drag(place)
+        elif self._grabbed is not None:
+            self._panning |= (position - self._grabbed).manhattanLength() > _CLICK_SLACK
+            if self._panning:
+                self._canvas.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
+                self._pan(position - self._grabbed)
+                self._grabbed = position
+        self._stage.point_at(place.pane.id, self._canvas.to_image(position))
+
+    def _release(self, place: PaneEvent, left: bool) -> None:
+        tool, clicked = self._tool, self._grabbed is not None and not self._panning
+        self._tool, self._grabbed = None, None
+        self._canvas.viewport().setCursor(Qt.CursorShape.CrossCursor)
+        if tool:
+            tool.release(place)
+        elif clicked and left:
+            self._stage.select(place.pane.id)
+            if self._stage.is_on_picture(place.x, place.y):
+                any(tool.click(place) for tool in self._newest_tools())
+
+    def _pan(self, distance: QPointF) -> None:
+        distance *= self._canvas.devicePixelRatioF()
+        self._comparison.look(camera=self._comparison.camera.panned(distance.x(), distance.y()))

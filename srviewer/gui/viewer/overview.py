@@ -1,0 +1,69 @@
+"""A small map in the input's pane that shows where a close view is, and moves it when dragged."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from srviewer.comparison.panes import INPUT
+from srviewer.comparison.setup import Layout
+from srviewer.gui.viewer.canvas import Canvas
+from srviewer.gui.viewer.pane_grid import Stage
+from srviewer.gui.viewer.tools import PaneEvent, PaneTool
+from srviewer.gui.widgets.qimage import image_from
+
+_LONGEST_SIDE = 110
+_INSET = 8
+_LARGEST_SHARE_IN_VIEW = 0.4
+
+
+class Overview(PaneTool):
+    def __init__(self, stage: Stage) -> None:
+        self._stage, self._comparison = stage, stage.comparison
+
+    def area(self, pane_id: str) -> QRectF | None:
+        """Where it is in that pane. It stays away while much of the picture is in view."""
+        source, visible = self._comparison.source, self._comparison.visible_region
+        if pane_id != INPUT or self._comparison.view.layout is not Layout.GRID or not (source and visible):
+            return None
+        (height, width), room = source.shape, self._stage.canvas(INPUT).size()
+        if visible.shape[0] * visible.shape[1] > _LARGEST_SHARE_IN_VIEW * height * width:
+            return None
+        side = min(_LONGEST_SIDE, room.width() / 3, room.height() / 3)
+        size = QSizeF(width, height).scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio)
+        return QRectF(QPointF(_INSET, room.height() - size.height() - _INSET), size)
+
+    def paint(self, canvas: Canvas, painter: QPainter) -> None:
+        area, source, visible = (
+            self.area(canvas.pane.id),
+            self._comparison.source,
+            self._comparison.visible_region,
+        )
+        if area is None or source is None or visible is None:
+            return
+        ratio, pyramid = area.width() / source.shape[1], source.input_result.pyramid
+        painter.fillRect(area.adjusted(-2, -2, 2, 2), QColor(0, 0, 0, 110))
+        painter.fillRect(area.adjusted(-1, -1, 1, 1), QColor("white"))
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(
+            area, image_from(pyramid.layers[pyramid.layer_for(ratio * canvas.devicePixelRatioF())])
+        )
+        corners = (QPointF(x, y) * ratio + area.topLeft() for y, x in (visible[:2], visible[2:]))
+        frame = QRectF(*corners)
+        for pen in (QPen(QColor(0, 0, 0, 170), 3), QPen(QColor("white"), 1)):
+            painter.setPen(pen)
+            painter.drawRect(frame)
+
+    def press(self, event: PaneEvent) -> bool:
+        area = self.area(event.pane.id)
+        inside = area is not None and area.contains(self._stage.canvas(INPUT).to_widget(event.x, event.y))
+        if inside:
+            self.drag(event)
+        return inside
+
+    def drag(self, event: PaneEvent) -> None:
+        comparison = self._comparison
+        if (area := self.area(event.pane.id)) and comparison.source:
+            offset = self._stage.canvas(INPUT).to_widget(event.x, event.y) - area.topLeft()
+            point = offset * (comparison.source.shape[1] / area.width())
+            comparison.look(camera=replace(comparison.camera, x=point.x(), y=point.y()))

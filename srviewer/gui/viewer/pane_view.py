@@ -1,0 +1,67 @@
+"""The widgets of one pane. They are placed apart, because a wipe stacks pictures but not captions."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QRegion
+from PySide6.QtWidgets import QMenu
+
+from srviewer.comparison.panes import Pane
+from srviewer.comparison.setup import Layout
+from srviewer.gui.viewer.arrangement import Place
+from srviewer.gui.viewer.canvas import Canvas
+from srviewer.gui.viewer.caption import Caption, Notice
+from srviewer.gui.widgets.controls import menu_text, set_style_flag
+
+if TYPE_CHECKING:
+    from srviewer.gui.viewer.pane_grid import Stage
+
+
+class PaneView:
+    def __init__(self, stage: "Stage", pane: Pane) -> None:
+        self._stage, self._comparison, self._id = stage, stage.comparison, pane.id
+        self.caption, self.canvas = Caption(stage), Canvas(stage, pane)
+        self.notice = Notice(self.canvas, self._comparison.refresh)
+        self._uncovered = QRect()
+        self.caption.clicked.connect(partial(stage.select, pane.id))
+        self.caption.close_requested.connect(partial(self._comparison.remove, pane.id))
+        self.caption.choice_requested.connect(self._offer_other_panes)
+
+    def place(self, place: Place, large: bool) -> None:
+        view = self._comparison.view
+        self.caption.setGeometry(place.caption)
+        self.caption.chooser.setVisible(view.layout is not Layout.GRID)
+        set_style_flag(self.caption, "selected", self._id == view.selected)
+        set_style_flag(self.caption, "large", large)
+        self.canvas.setGeometry(place.picture)
+        self._uncovered = place.uncovered or self.canvas.rect()
+        self.canvas.setMask(QRegion(place.uncovered or QRect()))
+        self.caption.show()
+        self.canvas.show()
+
+    def describe(self, pane: Pane, picture_label: str, score_text: str | None) -> None:
+        """``pane`` is the one whose picture is on show, which may be the truth in its place."""
+        self.caption.describe(pane, self._comparison, picture_label, score_text)
+        self.notice.describe(pane, self._uncovered)
+        self.canvas.setAccessibleName(pane.title)
+
+    def hide(self) -> None:
+        self.caption.hide()
+        self.canvas.hide()
+        self.canvas.let_go()
+
+    def delete(self) -> None:
+        self.hide()
+        self.caption.deleteLater()
+        self.canvas.deleteLater()
+
+    def _offer_other_panes(self) -> None:
+        view, chooser = self._comparison.view, self.caption.chooser
+        side, far_side = ("selected", "other") if self._id == view.selected else ("other", "selected")
+        menu = QMenu(self._stage)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for pane in self._comparison.panes:
+            choice = {side: pane.id} | ({far_side: self._id} if pane.id == getattr(view, far_side) else {})
+            menu.addAction(menu_text(pane.title), partial(self._comparison.look, **choice))
+        menu.popup(chooser.mapToGlobal(chooser.rect().bottomLeft()))

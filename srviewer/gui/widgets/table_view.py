@@ -1,0 +1,107 @@
+"""A ``Table`` on the screen. It sorts, marks the best numbers, and copies itself in the order shown."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QHeaderView, QPushButton, QTableWidget, QTableWidgetItem
+
+from srviewer.gui.widgets.controls import button, describe, plain_tip
+from srviewer.workflows.tables import Cell, Column, Table
+
+_FORMS = {"CSV": Table.to_csv, "Markdown": Table.to_markdown, "LaTeX": Table.to_latex}
+
+
+class TableView(QTableWidget):
+    row_chosen = Signal(int)
+    """With the row's place in the table as it was given, whatever the sorting."""
+
+    def __init__(self, name: str, tip: str, rows_open: bool = False) -> None:
+        """Enter sorts by the current column; or, if ``rows_open``, chooses the current row."""
+        super().__init__()
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        describe(self, name, tip)
+        self._table = Table([], [])
+        self._order: Sequence[int] = ()
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        modes = QTableWidget.SelectionMode
+        self.setSelectionMode(modes.SingleSelection if rows_open else modes.NoSelection)
+        self.setMinimumHeight(80)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        header = self._header = self.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        header.setHighlightSections(False)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.sortIndicatorChanged.connect(self._fill)
+        if rows_open:
+            for signal in (self.cellClicked, self.cellActivated):
+                signal.connect(lambda number, _: self.row_chosen.emit(self._order[number]))
+        else:
+            self.cellActivated.connect(lambda _, place: self._sort_by(place))
+
+    @property
+    def shown(self) -> Table:
+        return Table(
+            self._table.columns, [self._table.rows[number] for number in self._order], self._table.protocol
+        )
+
+    def show_table(self, table: Table) -> None:
+        self._table = table
+        self._fill()
+
+    def copy_buttons(self, tell: Callable[[str], object]) -> dict[str, QPushButton]:
+        def copy(name: str) -> None:
+            QGuiApplication.clipboard().setText(_FORMS[name](self.shown))
+            tell(f"Copied the scores as {name}.")
+
+        return {name: button(name, f"Copy the table as {name}.", partial(copy, name)) for name in _FORMS}
+
+    def _sort_by(self, place: int) -> None:
+        was_falling = self._header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        again = place == self._header.sortIndicatorSection() and was_falling
+        self._header.setSortIndicator(
+            place, Qt.SortOrder.AscendingOrder if again else Qt.SortOrder.DescendingOrder
+        )
+
+    def _fill(self) -> None:
+        columns, rows, sorted_by = self._table.columns, self._table.rows, self._header.sortIndicatorSection()
+        self._order = range(len(rows))
+        if 0 <= sorted_by < len(columns):
+            falling = self._header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+            self._order = sorted(self._order, key=lambda n: _sort_key(rows[n][sorted_by]), reverse=falling)
+        self.setColumnCount(len(columns))
+        self.setRowCount(len(rows))
+        for place, heading in enumerate(columns):
+            title = _item(heading.title, heading)
+            title.setToolTip(plain_tip(heading.title))
+            self.setHorizontalHeaderItem(place, title)
+            cells = [rows[number][place] for number in self._order]
+            numbers = [cell for cell in cells if isinstance(cell, float)]
+            best = heading.best(numbers) if heading.best and len(numbers) > 1 else math.nan
+            for number, cell in enumerate(cells):
+                self.setItem(
+                    number, place, _item(("★ " if cell == best else "") + heading.show(cell), heading)
+                )
+            if heading.decimals is None:
+                self._header.setSectionResizeMode(place, QHeaderView.ResizeMode.ResizeToContents)
+
+
+def _sort_key(cell: Cell) -> tuple[float, str]:
+    return (0, cell.casefold()) if isinstance(cell, str) else (-math.inf if cell is None else cell, "")
+
+
+def _item(text: str, heading: Column) -> QTableWidgetItem:
+    item = QTableWidgetItem(text)
+    side = Qt.AlignmentFlag.AlignLeft if heading.decimals is None else Qt.AlignmentFlag.AlignRight
+    item.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
+    return item

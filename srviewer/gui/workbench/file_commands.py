@@ -1,0 +1,203 @@
+"""What comes in from elsewhere and goes out again: results, pairs, ONNX models and saved comparisons."""
+
+import dataclasses
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QInputDialog
+
+from srviewer.comparison.outside_files import files_in_use, is_result_for, pair_scale
+from srviewer.comparison.persistence.comparison_file import (
+    COMPARISON_SUFFIX,
+    Saved,
+    load_comparison,
+    save_comparison,
+)
+from srviewer.comparison.setup import Mode, Outside
+from srviewer.gui.widgets import prompts
+from srviewer.imaging.files import write_image
+from srviewer.methods.external.onnx import ONNX, ONNX_SUFFIX, OnnxParameters, model_scale
+from srviewer.runtime.atomic import is_one_of
+
+if TYPE_CHECKING:
+    from srviewer.gui.shell.main_window import MainWindow
+
+_COMPARISONS = f"Comparisons (*{COMPARISON_SUFFIX})"
+_MOST_DROPPED_RESULTS = 12
+
+
+class Exchange:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window, self._comparison = window, window.comparison
+        self._saved_as: tuple[object, Path] | None = None
+        """The image whose comparison was last opened or saved, and where."""
+
+    def take(self, paths: list[Path], pane_id: str | None) -> bool:
+        """Files that arrive by any road. Images count as results only if they are dropped on a pane."""
+        suffix, source = paths[0].suffix.lower(), self._comparison.source
+        if len(paths) == 1 and suffix == COMPARISON_SUFFIX:
+            self.open_comparison(paths[0])
+        elif len(paths) == 1 and suffix == ONNX_SUFFIX:
+            self.load_model(paths[0])
+        elif pane_id and source and len(paths) <= _MOST_DROPPED_RESULTS:
+            self._window.tasks.run(
+                "sort dropped files",
+                lambda progress: all(is_result_for(path, source) for path in paths),
+                lambda are_results: (
+                    self._add_dropped(paths) if are_results else self._window.files.open(paths)
+                ),
+            )
+        else:
+            return False
+        return True
+
+    def ask_result(self) -> None:
+        if self._has_image() and (path := self._ask("Add a result made elsewhere")):
+            self._comparison.add_outside(path)
+
+    def save_input(self) -> None:
+        """The very pixels that the methods get, so that an outside method can be given the same."""
+        window, source = self._window, self._comparison.source
+        if not self._has_image() or source is None:
+            return
+        suffix = ".tif" if source.input.dtype.kind == "f" else ".png"
+        suggested = window.files.folder / f"{Path(source.name).stem}-input-x{source.scale}{suffix}"
+        path = prompts.ask_save(window, "Save the input", suggested, prompts.IMAGES_TO_SAVE)
+        if path and is_one_of(path, files_in_use(self._comparison)):
+            window.banner.warn(f"{path.name} is part of this comparison. Choose another name.")
+        elif path:
+            metadata = source.picture.metadata.scaled(source.input.shape[1] / source.picture.pixels.shape[1])
+            window.tasks.run(
+                ("save", path),
+                lambda progress: write_image(path, source.input, metadata, overwrite=True, progress=progress),
+                lambda notes: window.banner.tell(" ".join([f"Saved the input as {path.name}.", *notes])),
+                label=f"Saving {path.name}",
+            )
+
+    def ask_pair(self) -> None:
+        small = self._ask("Choose the input (the small image)")
+        if small and (truth := prompts.ask_open(self._window, "Choose its truth", start=small.parent)):
+            self._open_pair(small, truth)
+
+    def ask_truth(self) -> None:
+        if self._has_image() and (truth := self._ask("Choose the truth for this image")):
+            self.use_truth(truth)
+
+    def use_truth(self, truth: Path) -> None:
+        """The image on show becomes the input. Results that were added for it stay."""
+        setup = self._comparison.setup
+        extras = tuple(
+            pane for pane in setup.extras if not (isinstance(pane, Outside) and pane.path == truth)
+        )
+
+        def use(scale: int) -> None:
+            self._comparison.change(mode=Mode.ENLARGE, truth=truth.absolute(), scale=scale, extras=extras)
+
+        if isinstance(small := setup.image, Path):
+            self._window.tasks.run("open a pair", lambda progress: pair_scale(small, truth), use)
+        else:
+            use(setup.scale)
+
+    def ask_model(self) -> None:
+        if path := self._ask("Load an ONNX model", f"ONNX models (*{ONNX_SUFFIX})"):
+            self.load_model(path)
+
+    def load_model(self, path: Path) -> None:
+        def show(scale: int) -> None:
+            comparison, parameters = self._comparison, OnnxParameters(str(path.absolute()))
+            setup, earlier = comparison.setup, comparison.pane(ONNX.name)
+            if scale != setup.scale:
+                self._window.banner.tell(f"{path.name} enlarges by ×{scale}, so the scale is now ×{scale}.")
+            elif earlier and earlier.result and earlier.parameters.model != parameters.model:
+                comparison.pin(ONNX.name)  # a second model joins the first
+            comparison.change(
+                scale=scale,
+                methods=tuple(dict.fromkeys((*setup.methods, ONNX.name))),
+                parameters={**setup.parameters, ONNX.name: parameters},
+            )
+
+        self._window.tasks.run(
+            "load a model", lambda _: model_scale(path), show, label=f"Loading {path.name}"
+        )
+
+    def ask_comparison(self) -> None:
+        if path := self._ask("Open a comparison", _COMPARISONS):
+            self.open_comparison(path)
+
+    def open_comparison(self, path: Path) -> None:
+        def restore(saved: Saved) -> None:
+            self._window.banner.hide()
+            self._comparison.restore(saved.setup, saved.view)
+            self._remember(saved.setup.image, path)
+            if saved.warnings:
+                self._window.banner.warn(" ".join(saved.warnings))
+
+        label = f"Opening {path.name}"
+        self._window.tasks.run("open a comparison", lambda _: load_comparison(path), restore, label=label)
+
+    def save_comparison(self) -> None:
+        window, setup, view = self._window, self._comparison.setup, self._comparison.view
+        if not self._has_image() or (source := self._comparison.source) is None:
+            return
+        suggested = window.files.folder / (Path(source.name).stem + COMPARISON_SUFFIX)
+        if self._saved_as and self._saved_as[0] == setup.image:
+            suggested = self._saved_as[1]
+        path = prompts.ask_save(window, "Save the comparison", suggested, _COMPARISONS)
+        if path is None:
+            return
+        if path.suffix.lower() != COMPARISON_SUFFIX:  # as in "study v1.2"; it would not be recognised again
+            path = path.with_name(path.name + COMPARISON_SUFFIX)
+            if path.exists() and not prompts.confirm_replacing(window, path):
+                return
+
+        def done(_: None) -> None:
+            self._remember(setup.image, path)
+            window.banner.tell(f"Saved {path.name}. It links to the images, so move them with it.")
+
+        window.tasks.run(("save", path), lambda _: save_comparison(path, setup, view, overwrite=True), done)
+
+    def rename(self, pane_id: str) -> None:
+        pane = self._comparison.pane(pane_id)
+        if pane is None or not pane.removable:
+            self._window.banner.tell("Select a pinned pane or an outside result to rename it.")
+            return
+        title, agreed = QInputDialog.getText(self._window, "Rename the pane", "Title", text=pane.title)
+        if agreed:
+            extras = self._comparison.setup.extras
+            renamed = (dataclasses.replace(e, title=title.strip()) if e.id == pane_id else e for e in extras)
+            self._comparison.change(extras=tuple(renamed))
+
+    def _open_pair(self, small: Path, truth: Path) -> None:
+        def show(scale: int) -> None:
+            self._window.banner.hide()
+            methods = self._comparison.setup.methods
+            self._comparison.open(
+                small, mode=Mode.ENLARGE, truth=truth.absolute(), scale=scale, methods=methods
+            )
+
+        self._window.tasks.run("open a pair", lambda progress: pair_scale(small, truth), show)
+
+    def _add_dropped(self, paths: list[Path]) -> None:
+        added = [self._comparison.add_outside(path) for path in paths]
+
+        def open_instead() -> None:
+            for pane_id in added:
+                self._comparison.remove(pane_id)
+            self._window.files.open(paths)
+
+        names = ", ".join(path.name for path in paths)
+        self._window.banner.tell(
+            f"Added as a result for this image: {names}.", ("Open instead", open_instead)
+        )
+
+    def _remember(self, image: object, path: Path) -> None:
+        self._saved_as = image, path.absolute()
+        self._window.files.remember(path.absolute())
+
+    def _ask(self, title: str, filter: str = prompts.IMAGES_TO_OPEN) -> Path | None:
+        return prompts.ask_open(self._window, title, filter, self._window.files.folder)
+
+    def _has_image(self) -> bool:
+        if self._comparison.source is None:
+            self._window.banner.tell("Open an image first.")
+        return self._comparison.source is not None

@@ -1,0 +1,169 @@
+"""Scoring the panes' methods on a whole folder. Choosing a row opens its image."""
+
+import dataclasses
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from srviewer.comparison.panes import full_title
+from srviewer.comparison.setup import Mode, Pinned, Setup
+from srviewer.gui.widgets import prompts
+from srviewer.gui.widgets.controls import ElidedLabel, button, column, describe, label, plain_tip, row
+from srviewer.gui.widgets.dock_view import make_room
+from srviewer.gui.widgets.table_view import TableView
+from srviewer.methods.core.engine import check_scale
+from srviewer.runtime.parallel import Progress
+from srviewer.workflows.datasets import find_dataset
+from srviewer.workflows.evaluation import Conditions, Contender, Evaluation, Row, evaluate
+from srviewer.workflows.tables import Cell, Column, Table
+
+if TYPE_CHECKING:
+    from srviewer.gui.shell.main_window import MainWindow
+
+_TASK = "evaluate a folder"
+_REDRAW_MS = 300
+"""Small images finish faster than a long table can be filled."""
+
+
+class EvaluationView(QWidget):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__()
+        self._window, self._comparison = window, window.comparison
+        self.evaluation: Evaluation | None = None
+        self._setup = Setup()
+        self._images: list[Row] = []
+        """A row of each image, in the table's order."""
+        self.images = TableView("Scores of each image", "Click a row to open that image.", rows_open=True)
+        self.images.row_chosen.connect(self._open)
+        self.means = TableView("Mean scores", "Each method's mean over the folder.")
+        self.measure = describe(QComboBox(), "Measure", "The score to list for each image.")
+        self.measure.addItems(["PSNR (dB)", "SSIM"])
+        self.measure.currentIndexChanged.connect(self._show)
+        self.status = ElidedLabel(muted=True)
+        self.status.setText("Scores the methods on show, with their settings, on every image in a folder.")
+        self.choose = button(
+            "Folder…", "Choose a folder of truths, or one with input and truth folders.", self.ask
+        )
+        self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
+        self._redraw.timeout.connect(self._show)
+        self.copy_means = self.means.copy_buttons(window.banner.tell)
+        self.copy_images = self.images.copy_buttons(window.banner.tell)
+        left = column(self.means, row(label("Copy means as", muted=True), *self.copy_means.values(), None))
+        right = column(
+            self.images, row(self.measure, None, label("Copy as", muted=True), *self.copy_images.values())
+        )
+        tables = row(left, right, spacing=12)
+        tables.setStretch(0, 4)
+        tables.setStretch(1, 5)
+        layout = column(row(self.choose, self.status, None), tables, margins=(10, 2, 10, 6))
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        make_room(window, "evaluation", 0.33)
+        self._show()
+
+    def ask(self) -> None:
+        if not any(pane.method for pane in self._comparison.panes):
+            self._window.banner.tell("Open an image, and tick the methods to evaluate.")
+        elif folder := prompts.ask_folder(self._window, "Evaluate a folder"):
+            self.start(folder)
+
+    def start(self, folder: Path) -> None:
+        tasks, setup, contenders = self._window.tasks, self._comparison.setup, self._contenders()
+        pinned = tuple(extra for extra in setup.extras if isinstance(extra, Pinned))
+        self._setup, self.evaluation = dataclasses.replace(setup, extras=pinned, boxes=(), strength=1.0), None
+        self._show()
+        self._say(f"Evaluating {folder.name}…")
+
+        def work(progress: Progress) -> Evaluation:
+            dataset = find_dataset(folder, setup.scale)
+            scale = check_scale(dataset.pair_scale() or setup.scale)
+            protocol = dataclasses.replace(setup, scale=scale).protocol_in_use
+            conditions = Conditions(
+                scale, protocol, setup.degradation, setup.knows_kernel and not dataset.is_paired
+            )
+            rows: list[Row] = []
+
+            def note(found: list[Row]) -> None:
+                rows.extend(found)
+                so_far = Evaluation(conditions, tuple(rows))
+                text = f"{len(rows) // len(contenders)} of {len(dataset.cases)} images in {folder.name}…"
+                tasks.post(_TASK, lambda: self._take_part(so_far, text))
+
+            return evaluate(dataset, contenders, conditions, progress, note)
+
+        def finish(evaluation: Evaluation) -> None:
+            self.evaluation = evaluation
+            self._show()
+            self._say(f"{folder.name}: {len(self._images)} images; {evaluation.describe()}")
+            if evaluation.skipped:
+                self._window.banner.warn(
+                    f"Skipped {len(evaluation.skipped)}. " + " ".join(evaluation.skipped[:3])
+                )
+
+        def fail(message: str) -> None:
+            self._say(message)
+            self._window.banner.warn(message)
+
+        def stop() -> None:
+            self._show()
+            self._say(f"Cancelled after {len(self._images)} images. The means are of those alone.")
+
+        tasks.run(_TASK, work, finish, fail, f"Evaluating {folder.name}", stop)
+
+    def _contenders(self) -> list[Contender]:
+        contenders: dict[str, Contender] = {}
+        for number, pane in enumerate(self._comparison.panes, 1):
+            if pane.method:
+                title = full_title(dataclasses.replace(pane, strength=1.0))
+                title = f"{title}, pane {number}" if title in contenders else title
+                contenders[title] = Contender(title, pane.method, pane.parameters)
+        return list(contenders.values())
+
+    def _take_part(self, evaluation: Evaluation, text: str) -> None:
+        self.evaluation = evaluation
+        self._say(text)
+        if not self._redraw.isActive():
+            self._redraw.start()
+
+    def _say(self, text: str) -> None:
+        self.status.setText(text)
+        self.status.setToolTip(plain_tip(text))
+
+    def _show(self) -> None:
+        self._redraw.stop()
+        evaluation = self.evaluation
+        rows, means = (evaluation.rows, evaluation.means) if evaluation else ((), [])
+        groups = [rows[start : start + len(means)] for start in range(0, len(rows), len(means) or 1)]
+        self._images = [group[0] for group in groups]
+        protocol = f"{len(groups)} images; {evaluation.describe()}" if evaluation else ""
+        columns = [
+            Column("Method"),
+            Column("PSNR (dB)", 2, max),
+            Column("SSIM", 4, max),
+            Column("Time (s)", 3),
+        ]
+        cells = [(mean.contender.label, mean.score.psnr, mean.score.ssim, mean.seconds) for mean in means]
+        self.means.show_table(Table(columns, cells, f"Mean of {protocol}"))
+        measure, decimals = self.measure.currentText(), (2, 4)[self.measure.currentIndex()]
+        columns = [Column("Image"), *(Column(mean.contender.label, decimals) for mean in means)]
+        by_image: list[tuple[Cell, ...]] = [
+            (g[0].image, *(row.score[self.measure.currentIndex()] for row in g)) for g in groups
+        ]
+        self.images.show_table(Table(columns, by_image, f"{measure} of {protocol}"))
+        for copier in (*self.copy_means.values(), *self.copy_images.values()):
+            copier.setEnabled(bool(rows))
+
+    def _open(self, number: int) -> None:
+        """With the settings of the run, so that the panes show the row's numbers."""
+        case = self._images[number].case
+        assert case is not None and self.evaluation is not None
+        setup = dataclasses.replace(
+            self._setup,
+            image=(case.input or case.truth).absolute(),
+            truth=case.truth.absolute() if case.input else None,
+            mode=Mode.ENLARGE if case.input else Mode.SCORE,
+            scale=self.evaluation.conditions.scale,
+        )
+        self._comparison.restore(setup, dataclasses.replace(self._comparison.view, camera=None))
