@@ -40,7 +40,7 @@ class Bench:
         self.window = MainWindow()
         self.window.resize(1920, 1080)
         self.comparison = self.window.comparison
-        self.preparation = launch(self.window, SAMPLES[0].path)
+        self.warmup = launch(self.window, SAMPLES[0].path)
         self.longest_stall, self._last_tick = 0.0, None
         self._ticker = QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
         self._ticker.timeout.connect(self._tick)
@@ -75,7 +75,7 @@ class Bench:
         """Whether all that is in view in the pane is up to date."""
         from PySide6.QtGui import QRegion
 
-        pane, canvas = self.comparison.pane(pane_id), self.window.stage.canvas(pane_id)
+        pane, canvas = self.comparison.pane(pane_id), self.window.grid.canvas(pane_id)
         assert not pane.error, pane.error
         clip = canvas.draft.clip if pane.job and pane.job.draft else None
         return bool(pane.result) or (clip is not None and (QRegion(canvas.rect()) - clip).isEmpty())
@@ -91,7 +91,7 @@ class Bench:
         from srviewer.comparison.samples import SAMPLES
         from srviewer.imaging.files import read_image, write_image
 
-        self.wait(lambda: self.preparation.finished)
+        self.wait(lambda: self.warmup.finished)
         small, path = read_image(SAMPLES[0].path).pixels, Path(os.environ["SCRATCH"], "large.jpg")
         padding = [(0, side - small.shape[axis]) for axis, side in enumerate(LARGE_SHAPE)]
         write_image(path, np.pad(small, [*padding, (0, 0)], "symmetric"))
@@ -107,18 +107,18 @@ def measure_launch(first: bool) -> None:
     name, comparison = "First launch" if first else "Launch", bench.comparison
     report(f"{name}: the window shows", time.time() - started, 1.5)
     if first:
-        bench.wait(lambda: bench.window.banner.text == PREPARING or bench.preparation.finished)
+        bench.wait(lambda: bench.window.banner.text == PREPARING or bench.warmup.finished)
         report(f"{name}: it says that it is preparing", time.time() - started, None)
     bench.wait(lambda: comparison.source and all(pane.result and not pane.job for pane in comparison.panes))
     report(f"{name}: the sample's panes are full", time.time() - started, 20 if first else 4)
-    bench.wait(lambda: bench.preparation.finished)
+    bench.wait(lambda: bench.warmup.finished)
     report(f"{name}: every kernel is ready", time.time() - started, 20 if first else None)
     report(f"{name}: longest stall", bench.longest_stall, None if first else 0.1)
     bench.window.close()
 
 
 def measure_sample(bench: Bench) -> None:
-    bench.wait(lambda: bench.preparation.finished)
+    bench.wait(lambda: bench.warmup.finished)
     bench.forget_stalls()
     changes = {
         "vq": ({"classes": (16, 32, 96), "constraint": ("none",), "training": ("self", "faces")}, 0.15),

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from srviewer.comparison.samples import SAMPLES
 from srviewer.errors import SrviewerError
-from srviewer.gui.shell.kernel_warmup import Preparation
+from srviewer.gui.shell.kernel_warmup import KernelWarmup
 from srviewer.gui.shell.main_window import FIRST_SIZE, MainWindow
 from srviewer.gui.widgets.qimage import picture_from
 from srviewer.imaging.files import format_for, write_image
@@ -48,13 +48,13 @@ def start_application(may_be_unseen: bool = False) -> QApplication:
     return application
 
 
-def launch(window: MainWindow, first: Path) -> Preparation:
+def launch(window: MainWindow, first: Path) -> KernelWarmup:
     gc.freeze()  # the libraries' objects stay for good, and looking through them would stall the window
     gc.enable()
-    preparation = Preparation(window)
+    warmup = KernelWarmup(window)
     window.show()
     QTimer.singleShot(0, window, lambda: window.files.open([first]))
-    return preparation
+    return warmup
 
 
 def _take_screenshot(window: MainWindow, first: Path, target: Path) -> None:

@@ -89,7 +89,7 @@ def answer(monkeypatch):
 @pytest.fixture
 def click_pane():
     def click(window, pane_id, x, y):
-        canvas = window.stage.canvas(pane_id)
+        canvas = window.grid.canvas(pane_id)
         canvas.setFocus()
         QTest.mouseClick(canvas.viewport(), Qt.MouseButton.LeftButton, pos=canvas.to_widget(x, y).toPoint())
 
@@ -99,7 +99,7 @@ def click_pane():
 @pytest.fixture
 def drag_pane():
     def drag(window, pane_id, start, end):
-        canvas = window.stage.canvas(pane_id)
+        canvas = window.grid.canvas(pane_id)
         start, end = canvas.to_widget(*start).toPoint(), canvas.to_widget(*end).toPoint()
         QTest.mousePress(canvas.viewport(), Qt.MouseButton.LeftButton, pos=start)
         QTest.mouseMove(canvas.viewport(), (start + end) / 2)
@@ -114,7 +114,7 @@ def drop():
     def drop_files(window, *paths, on=None):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-        target = window.stage.canvas(on) if on else window.toolbar
+        target = window.grid.canvas(on) if on else window.toolbar
         point = target.mapTo(window, target.rect().center())
         details = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
         QApplication.sendEvent(window, QDragEnterEvent(QPointF(point), *details))

@@ -66,11 +66,11 @@ class User:
         QTest.keyClick(self.window, Key.Key_Escape)
 
     def press_key(self):
-        self.window.stage.take_focus()
+        self.window.grid.take_focus()
         QTest.keyClick(self.window.focusWidget(), self.pick(KEYS))
 
     def use_mouse(self):
-        canvases = [widgets.canvas for widgets in self.window.stage.widgets.values()]
+        canvases = [widgets.canvas for widgets in self.window.grid.widgets.values()]
         area = self.pick([canvas for canvas in canvases if canvas.isVisible()]).viewport()
         start = QPoint(self.random.randrange(area.width()) or 1, self.random.randrange(area.height()))
         end = start + self.pick([QPoint(), QPoint(40, -25)])
@@ -81,7 +81,7 @@ class User:
     def pin_or_remove(self):
         comparison = self.window.comparison
         if comparison.setup.extras:
-            self.window.stage.caption(comparison.setup.extras[0].id).closer.click()
+            self.window.grid.caption(comparison.setup.extras[0].id).closer.click()
         else:
             QTest.keyClick(self.window, Key.Key_P)
 
@@ -145,8 +145,8 @@ def check_against_a_fresh_computation(window):
         except srviewer.SrviewerError as error:
             assert pane.error == str(error)
             continue
-        canvas, caption = window.stage.canvas(pane.id), window.stage.caption(pane.id)
-        replacement = window.stage.replacement(pane)
+        canvas, caption = window.grid.canvas(pane.id), window.grid.caption(pane.id)
+        replacement = window.grid.replacement(pane)
         if canvas.isVisible():
             assert canvas.picture.pyramid is (replacement or pane.result.pyramid)
         if canvas.isVisible() and not replacement:  # a step of the pipeline brings its own score

@@ -61,12 +61,12 @@ class BatchDialog(WorkDialog):
         items = [item for item in items if overwrite or item.output not in kept]
         recipe, tasks, key = self.fields.recipe, self.main_window.tasks, self.task_key
 
-        def tell(outcome: Outcome) -> None:
+        def report(outcome: Outcome) -> None:
             tasks.post(key, lambda: self._note_outcome(outcome))
 
         self.run(
             lambda progress: run_batch(
-                items, recipe, overwrite=overwrite, progress=progress, on_outcome=tell
+                items, recipe, overwrite=overwrite, progress=progress, on_outcome=report
             ),
             self._finish,
         )

@@ -30,7 +30,7 @@ def local_paths(data: QMimeData) -> list[Path]:
     return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
 
 
-class Files(QObject):
+class FileOpener(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window, self._comparison = window, window.comparison
@@ -69,7 +69,7 @@ class Files(QObject):
         elif data.hasImage() and not (image := QImage(data.imageData())).isNull():
             self._show(Pasted(picture_from(image)))
         else:
-            self._window.banner.tell("There is no image to paste. Copy an image or its file first.")
+            self._window.banner.inform("There is no image to paste. Copy an image or its file first.")
 
     def step(self, direction: int) -> None:
         """Go to the next or previous image in the folder, and on past one that would not open."""

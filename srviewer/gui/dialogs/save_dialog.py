@@ -79,7 +79,7 @@ class SaveDialog(WorkDialog):
 
     def _finish(self, news: str, notes: list[str]) -> None:
         banner = self.main_window.banner
-        (banner.warn if notes else banner.tell)(" ".join([news, *notes]))
+        (banner.warn if notes else banner.inform)(" ".join([news, *notes]))
         self.accept()
 
     def _ask(self) -> Path | None:

@@ -88,7 +88,7 @@ class TrainDialog(WorkDialog):
         comparison.use_parameters(model.method, METHODS[model.method].configure(model=str(path)))
         comparison.show_method(model.method)
         comparison.choose_pane(model.method)
-        self.main_window.banner.tell(f"Saved {path}. The {self._method.title} pane now uses it.")
+        self.main_window.banner.inform(f"Saved {path}. The {self._method.title} pane now uses it.")
         if not model.skipped:
             self.accept()
             return

@@ -106,13 +106,13 @@ class WorkDialog(QDialog):
         self.report.hide()
         self._began = time.monotonic()
         self._show_working(True)
-        self.main_window.tasks.run(self.task_key, work, finish, self.complain)
+        self.main_window.tasks.run(self.task_key, work, finish, self.show_problem)
 
     def note(self, line: str) -> None:
         self.report.appendPlainText(line)
         self.report.show()
 
-    def complain(self, message: str) -> None:
+    def show_problem(self, message: str) -> None:
         self._show_working(False)
         self.problem.setText(message)
         self.problem.show()
@@ -139,7 +139,7 @@ class WorkDialog(QDialog):
         try:
             self.begin()
         except SrviewerError as error:
-            self.complain(str(error))
+            self.show_problem(str(error))
 
     def _show_working(self, working: bool) -> None:
         self._ticker.start() if working else self._ticker.stop()

@@ -20,7 +20,7 @@ class ScoresPanel(QWidget):
         self.table = TableView("Scores", "Scores for the whole image. Click a heading to sort.")
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.conditions = label(muted=True, wrap=True)
-        self.copy_buttons = self.table.copy_buttons(window.banner.tell)
+        self.copy_buttons = self.table.copy_buttons(window.banner.inform)
         copying = row(label("Copy as", muted=True), *self.copy_buttons.values(), None)
         side = holding(
             column(copying, *(make() for make in window.score_extras), self.conditions, None, spacing=4)

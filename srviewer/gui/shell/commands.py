@@ -26,7 +26,7 @@ def toggle_wipe(window: "MainWindow") -> None:
 
 def escape(window: "MainWindow") -> None:
     """Back out of one thing at a time."""
-    if any(tool.escape() for tool in window.stage.tools[::-1]):
+    if any(tool.escape() for tool in window.grid.tools[::-1]):
         return
     if any(task.label for task in window.tasks.running):
         window.comparison.cancel()
@@ -41,11 +41,11 @@ def escape(window: "MainWindow") -> None:
 def copy(window: "MainWindow", pane_id: str | None = None) -> None:
     pane = window.comparison.pane(pane_id or window.comparison.view.selected)
     if pane is None or pane.result is None:
-        window.banner.tell("There is nothing to copy yet: the selected pane is not finished.")
+        window.banner.inform("There is nothing to copy yet: the selected pane is not finished.")
         return
     QGuiApplication.clipboard().setImage(image_from(pane.result.pyramid.layers[0]))
     depth = "" if pane.result.pixels.itemsize == 1 else " The copy has 8 bits; saving keeps the full depth."
-    window.banner.tell(f"Copied {pane.title}, {size_text(pane.result.pixels.shape)}.{depth}")
+    window.banner.inform(f"Copied {pane.title}, {size_text(pane.result.pixels.shape)}.{depth}")
 
 
 def make_scores(window: "MainWindow") -> QWidget:

@@ -19,7 +19,7 @@ _AREAS = {
 }
 
 
-class Shell(QMainWindow):
+class Frame(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.events = Events(self)

@@ -15,17 +15,17 @@ _WARMING_UP = "warm up"
 
 
 class _CompileListener(event.Listener):
-    def __init__(self, preparation: "Preparation") -> None:
-        self._preparation = preparation
+    def __init__(self, warmup: "KernelWarmup") -> None:
+        self._warmup = warmup
 
     def on_start(self, _: Any) -> None:
-        self._preparation.compiling.emit()
+        self._warmup.compiling.emit()
 
     def on_end(self, _: Any) -> None:
         pass
 
 
-class Preparation(QObject):
+class KernelWarmup(QObject):
     """The first image goes first; whatever it did not need is warmed up once its panes are full."""
 
     compiling = Signal()
@@ -33,16 +33,16 @@ class Preparation(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window, self._listener = window, _CompileListener(self)
-        self._told = self._started = False
+        self._announced = self._started = False
         self.finished = False
-        self.compiling.connect(self._tell)
+        self.compiling.connect(self._announce)
         window.events.tasks_changed.connect(self._warm_up_when_idle)
         event.register("numba:compile", self._listener)  # loading a cached kernel is no such event
 
-    def _tell(self) -> None:
-        if not (self._told or self.finished or self._window.banner.text):
-            self._told = True
-            self._window.banner.tell(PREPARING, stay=True)
+    def _announce(self) -> None:
+        if not (self._announced or self.finished or self._window.banner.text):
+            self._announced = True
+            self._window.banner.inform(PREPARING, stay=True)
 
     def _warm_up_when_idle(self) -> None:
         if not (self._started or self._window.tasks.running):

@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QAbstractSpinBox, QDialog, QLineEdit, QMenu, QWidg
 
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.state import Comparison
-from srviewer.gui.dialogs.file_opener import Files, local_paths
+from srviewer.gui.dialogs.file_opener import FileOpener, local_paths
 from srviewer.gui.panels.method_panel import MethodPanel
 from srviewer.gui.settings import Settings, pack, settings_path, unpack
 from srviewer.gui.shell import menus
 from srviewer.gui.shell.extensions import EXTENSIONS
-from srviewer.gui.shell.frame import Shell
+from srviewer.gui.shell.frame import Frame
 from srviewer.gui.shell.status_bar import StatusBar
 from srviewer.gui.shell.toolbar import Toolbar
 from srviewer.gui.viewer.canvas import Canvas
-from srviewer.gui.viewer.pane_grid import Stage
+from srviewer.gui.viewer.pane_grid import PaneGrid
 from srviewer.gui.widgets.banner import Banner
 from srviewer.gui.widgets.controls import column, set_style_flag
 from srviewer.gui.widgets.theme import THEMES, apply_theme, icon
@@ -28,7 +28,7 @@ from srviewer.runtime.tasks import Tasks
 FIRST_SIZE = QSize(1600, 1000)
 
 
-class MainWindow(Shell):
+class MainWindow(Frame):
     def __init__(self, settings_file: Path | None = None) -> None:
         super().__init__()
         self._settings_file = settings_file or settings_path()
@@ -45,12 +45,12 @@ class MainWindow(Shell):
             self.workers.spawn, self.workers.post, self.events.tasks_changed.emit, self.banner.warn
         )
         self.comparison = Comparison(self.tasks, self.events.announce)
-        self.stage, self.files = Stage(self.comparison, self.events), Files(self)
+        self.grid, self.files = PaneGrid(self.comparison, self.events), FileOpener(self)
         self.toolbar, self.status = Toolbar(self), StatusBar(self)
         self.method_panel = MethodPanel(self.comparison, self.events)
         self.top_area = column(spacing=0)
-        centre = column(self.top_area, self.stage, spacing=0)
-        centre.setStretchFactor(self.stage, 1)
+        centre = column(self.top_area, self.grid, spacing=0)
+        centre.setStretchFactor(self.grid, 1)
         middle.setLayout(centre)
         self.setCentralWidget(middle)
         self.addToolBar(self.toolbar)
@@ -60,14 +60,14 @@ class MainWindow(Shell):
         for install in EXTENSIONS:
             install(self)
         menus.add_last_entries(self)
-        self.stage.menu_requested.connect(self._show_pane_menu)
+        self.grid.menu_requested.connect(self._show_pane_menu)
         self.events.presenting_changed.connect(self._match_presenting)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         self.setWindowTitle("srviewer")
         self.setWindowIcon(icon("srviewer"))
         self.setAcceptDrops(True)
         self._restore_layout()
-        self.stage.take_focus()
+        self.grid.take_focus()
 
     def set_theme(self, theme: str) -> None:
         self.settings.theme = theme if theme in THEMES else THEMES[0]
@@ -103,28 +103,28 @@ class MainWindow(Shell):
         self.set_theme(self.settings.theme)
 
     def _match_presenting(self) -> None:
-        self.stage.use_large_labels(self.presenting)
+        self.grid.use_large_labels(self.presenting)
         set_style_flag(self.banner, "large", self.presenting)
-        self.stage.take_focus()
+        self.grid.take_focus()
 
     def _show_pane_menu(self, pane_id: str, position: QPoint) -> None:
         if pane := self.comparison.pane(pane_id):
-            self.stage.select(pane_id)
+            self.grid.select(pane_id)
             menus.pane_menu(self, pane).popup(position)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         typing = isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox)
         alone = not event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier
         if event.key() == Qt.Key.Key_Shift and alone and not typing:
-            self.stage.peek(True)
+            self.grid.peek(True)
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Shift or not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self.stage.peek(False)
+            self.grid.peek(False)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange:
-            self.stage.peek(False)  # Shift's release will go to another window
+            self.grid.peek(False)  # Shift's release will go to another window
         super().changeEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

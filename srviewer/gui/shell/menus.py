@@ -89,24 +89,24 @@ def _add_file_entries(window: "MainWindow") -> None:
 
 
 def _add_view_entries(window: "MainWindow") -> None:
-    add, comparison, stage, menu = window.add_action, window.comparison, window.stage, window.menu("View")
-    add("View", "Zoom in", lambda: stage.zoom_by(_ZOOM_STEP), "+; =")
-    add("View", "Zoom out", lambda: stage.zoom_by(1 / _ZOOM_STEP), "-")
+    add, comparison, grid, menu = window.add_action, window.comparison, window.grid, window.menu("View")
+    add("View", "Zoom in", lambda: grid.zoom_by(_ZOOM_STEP), "+; =")
+    add("View", "Zoom out", lambda: grid.zoom_by(1 / _ZOOM_STEP), "-")
     add("View", "Fit", lambda: comparison.look(camera=None), "F", "Show the whole picture.")
-    add("View", "100%", lambda: stage.zoom_by(1 / comparison.camera.zoom), "Ctrl+0", "One pixel to a pixel.")
+    add("View", "100%", lambda: grid.zoom_by(1 / comparison.camera.zoom), "Ctrl+0", "One pixel to a pixel.")
     menu.addSeparator()
     add("View", "Grid", lambda: comparison.look(layout=Layout.GRID), "G", "All panes side by side.")
     add("View", "Flip", lambda: comparison.look(layout=Layout.FLIP), tip="One pane at a time: press 1 to 9.")
     add("View", "Wipe", lambda: commands.toggle_wipe(window), "W", "Between the last two panes chosen.")
-    add("View", "Move the wipe left", lambda: stage.wipe.nudge(-1), "[")
-    add("View", "Move the wipe right", lambda: stage.wipe.nudge(1), "]")
-    overview = Overview(stage)
-    stage.add_tool(overview)
+    add("View", "Move the wipe left", lambda: grid.wipe.nudge(-1), "[")
+    add("View", "Move the wipe right", lambda: grid.wipe.nudge(1), "]")
+    overview = Overview(grid)
+    grid.add_tool(overview)
     tip = "When zoomed in, a small map in the input's pane shows where you are."
     add(
         "View",
         "Overview map",
-        lambda on: (stage.add_tool if on else stage.remove_tool)(overview),
+        lambda on: (grid.add_tool if on else grid.remove_tool)(overview),
         "",
         tip,
         True,

@@ -22,7 +22,7 @@ _TICK_MS = 120
 class StatusBar(QStatusBar):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window, sizeGripEnabled=False)
-        self._comparison, self._stage = window.comparison, window.stage
+        self._comparison, self._grid = window.comparison, window.grid
         self.readout, self.protocol, self.activity = ElidedLabel(), ElidedLabel(muted=True), ElidedLabel()
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.zoom = describe(
@@ -48,7 +48,7 @@ class StatusBar(QStatusBar):
         window.events.camera_changed.connect(self._show_zoom)
         window.events.panes_changed.connect(self._show_protocol)
         window.events.panes_changed.connect(self._show_values)
-        window.stage.pointer_moved.connect(self._show_values)
+        window.grid.pointer_moved.connect(self._show_values)
 
     def _watch_work(self) -> None:
         if not any(task.label for task in self._comparison.tasks.running):
@@ -75,7 +75,7 @@ class StatusBar(QStatusBar):
         self.protocol.setToolTip(plain_tip(conditions(comparison.setup)))
 
     def _show_values(self) -> None:
-        source, pointer = self._comparison.source, self._stage.pointer
+        source, pointer = self._comparison.source, self._grid.pointer
         if source is None or pointer is None:
             self.readout.setText(_summary(source) if source else "")
             return

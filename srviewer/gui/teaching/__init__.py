@@ -42,7 +42,7 @@ def install(window: "MainWindow") -> None:
 
 
 def _offer_explanation(window: "MainWindow", menu: QMenu, pane: Pane) -> None:
-    pointer = window.stage.pointer
+    pointer = window.grid.pointer
 
     def explain(x: float, y: float) -> None:
         window.docks["explain"].present()

@@ -103,7 +103,7 @@ class CodebookView(MethodView):
         self._projecting.forget()
         self.tiles.setEnabled(False)
         self.plot.clear()
-        self.main.stage.clear_overlays(self)
+        self.main.grid.clear_overlays(self)
 
     def choose(self, label: int | None) -> None:
         found: Survey | None = self.found
@@ -115,11 +115,11 @@ class CodebookView(MethodView):
             if label is not None:
                 self.tiles.setCurrentRow(found.order(self._order).tolist().index(label))
         self._match_controls()
-        self.main.stage.clear_overlays(self)
+        self.main.grid.clear_overlays(self)
         if label is not None or self.map_button.isChecked():
             overlay = found.overlay(self._palette if self.map_button.isChecked() else None, label)
             for pane_id in (self.pane_id, *([] if label is None else [INPUT])):
-                self.main.stage.set_overlay(self, pane_id, overlay)
+                self.main.grid.set_overlay(self, pane_id, overlay)
         if self._cloud and self.cloud_button.isChecked():
             self.plot.show_cloud(self._cloud, self._palette, label)
         quantity = {"use": self.share_name, "orientation": "edge's direction", "gain": "gain in dB"}[

@@ -44,7 +44,7 @@ class ExplainView(MethodView):
         tip = "Patches overlap, so several add to one pixel. The comma and full stop keys step through them."
         self.contributions = describe(QComboBox(), "Patch", tip)
         self.contributions.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.contributions.currentIndexChanged.connect(self._show_voice)
+        self.contributions.currentIndexChanged.connect(self._show_contribution)
         self.names, self.values = label(), label()
         self.values.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._panels, self._bars = [TilePanel() for _ in range(_MOST_PANELS)], Plot(window)
@@ -61,7 +61,7 @@ class ExplainView(MethodView):
     def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
         camera, fitted = self.comparison.camera, result.fitted
         assert fitted is not None
-        if self.pixel is None or not self.main.stage.is_on_picture(self.pixel[1], self.pixel[0]):
+        if self.pixel is None or not self.main.grid.is_on_picture(self.pixel[1], self.pixel[0]):
             self.pixel = edge_near(result.pixels, *_kept_on(source, int(camera.y), int(camera.x)))
         pixel = self.pixel
         return pixel, lambda progress: pixel_story(fitted, source.truth, pixel)
@@ -95,7 +95,7 @@ class ExplainView(MethodView):
             else "No patch is used. Click a learned method."
         )
         self.say(f"the pixel at x {explanation.pixel[1]}, y {explanation.pixel[0]}{strength}. {hint}")
-        self._show_voice()
+        self._show_contribution()
 
     def withdraw(self) -> None:
         self.names.clear()
@@ -105,7 +105,7 @@ class ExplainView(MethodView):
 
     def look_at(self, pixel: tuple[int, int] | None) -> None:
         self.pixel = pixel
-        self.main.stage.redraw()
+        self.main.grid.redraw()
         self.follow()
 
     def take_cue(self, cue: Cue) -> None:
@@ -155,7 +155,7 @@ class ExplainView(MethodView):
         if not visible:
             self.pixel = None
 
-    def _show_voice(self) -> None:
+    def _show_contribution(self) -> None:
         self._show_cards(self.found.cards(self.contributions.currentIndex()))
 
     def _show_cards(self, cards: list[Card]) -> None:
@@ -176,7 +176,7 @@ class ExplainView(MethodView):
             shown.append(widget)
         for widget in self._widgets:
             widget.setVisible(widget in shown)
-        self.main.stage.redraw()
+        self.main.grid.redraw()
 
 
 def _kept_on(source: Source, y: int, x: int) -> tuple[int, int]:

@@ -96,7 +96,7 @@ class LessonBar(QFrame):
         self.main.action(MAPS["none"]).trigger()
         setup, look, self.comparison.methods_by_mode = self._before
         self.comparison.restore(setup, look)
-        self.main.stage.take_focus()
+        self.main.grid.take_focus()
 
     def _begin(self) -> None:
         self._before = self.comparison.setup, self.comparison.view, dict(self.comparison.methods_by_mode)
@@ -114,7 +114,7 @@ class LessonBar(QFrame):
             action.setShortcuts([] if held else shortcuts)
         for action in self._keys:
             action.setEnabled(held)
-        (self.main.stage.add_tool if held else self.main.stage.remove_tool)(self._space)
+        (self.main.grid.add_tool if held else self.main.grid.remove_tool)(self._space)
 
     def _show_step(self, index: int) -> None:
         assert self.lesson is not None
@@ -137,7 +137,7 @@ class LessonBar(QFrame):
         self._open_only([] if cue.view == "none" else [cue.view])
         if cue.view != "none" and isinstance(view := self.main.docks[cue.view].content, MethodView):
             view.take_cue(cue)
-        self.main.stage.take_focus()
+        self.main.grid.take_focus()
 
     def _open_only(self, names: list[str]) -> None:
         for name in VIEWS[1:]:

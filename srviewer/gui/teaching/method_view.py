@@ -141,7 +141,7 @@ class MethodView(DockView):
             self._show_notice("None of the methods on show has anything for this view.", offer=True)
             return
         self.pane_id = pane.id
-        self.main.stage.add_tool(self._hooks)
+        self.main.grid.add_tool(self._hooks)
         if pane.result and source:
             self._result = pane.result
             key, work = self.request(pane, pane.result, source)
@@ -155,7 +155,7 @@ class MethodView(DockView):
 
     def rest(self) -> None:
         self._let_go()
-        self.main.stage.remove_tool(self._hooks)
+        self.main.grid.remove_tool(self._hooks)
         self.dock.setMaximumHeight(_NO_LIMIT)
         self._sized_for = None
 

@@ -81,7 +81,7 @@ class StepsView(MethodView):
             self.strip.clear()
         self.caption.clear()
         self.legend.hide()
-        self.main.stage.set_picture(self.pane_id, None)
+        self.main.grid.set_picture(self.pane_id, None)
 
     def show_step(self, index: int) -> None:
         self._wanted = max(index, 0)
@@ -102,7 +102,7 @@ class StepsView(MethodView):
         score = f"Step {self._wanted + 1} of {len(steps)}" + (
             "" if step.psnr is None else f"   PSNR {step.psnr:.2f} dB"
         )
-        self.main.stage.set_picture(self.pane_id, step.pyramid, step.title, score)
+        self.main.grid.set_picture(self.pane_id, step.pyramid, step.title, score)
 
     def take_cue(self, cue: Cue) -> None:
         self.show_step(cue.step - 1)

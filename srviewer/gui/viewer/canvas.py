@@ -27,7 +27,7 @@ from srviewer.gui.widgets.theme import colours
 from srviewer.imaging.tiling import Region
 
 if TYPE_CHECKING:
-    from srviewer.gui.viewer.pane_grid import Stage
+    from srviewer.gui.viewer.pane_grid import PaneGrid
 
 _STALE_OPACITY = 0.7
 _GRACE_SECONDS = 0.3
@@ -37,10 +37,10 @@ _GRACE_SECONDS = 0.3
 class Canvas(pg.GraphicsView):
     """Its scene is in the widget's own coordinates, and the camera places each layer in it."""
 
-    def __init__(self, stage: "Stage", pane: Pane) -> None:
+    def __init__(self, grid: "PaneGrid", pane: Pane) -> None:
         self._gestures: Gestures | None = None  # Qt sends events while the view is being built
-        super().__init__(stage, background=None)
-        self.stage, self.pane = stage, pane
+        super().__init__(grid, background=None)
+        self.grid, self.pane = grid, pane
         self.picture, self.draft = Layer(), Layer()
         self._overlays: list[Layer] = []
         self._corner, self.magnification = QPointF(), 1.0
@@ -69,13 +69,13 @@ class Canvas(pg.GraphicsView):
 
     def refresh(self) -> None:
         """Catch up with the pane's state and the camera."""
-        comparison, stage = self.stage.comparison, self.stage
+        comparison, grid = self.grid.comparison, self.grid
         camera, ratio = comparison.camera, self.devicePixelRatioF()
         self._corner = QPointF(*camera.origin(comparison.viewport)) / ratio
         self.magnification = camera.zoom / ratio
 
-        pane = stage.shown_in_place_of(self.pane)
-        replacement = stage.replacement(pane)
+        pane = grid.shown_in_place_of(self.pane)
+        replacement = grid.replacement(pane)
         draft = pane.job.draft if pane.job and not pane.result else None
         self.picture.show_picture(replacement or self._own_picture(pane))
         self._stale_since = None if pane.result else self._stale_since or time.monotonic()
@@ -84,7 +84,7 @@ class Canvas(pg.GraphicsView):
         self.draft.show_picture(draft.pyramid if draft else None)
         age = draft.filled_share if draft else 0
         self.draft.clip = self._filled_area(draft) if draft else None
-        self._show_overlays(stage.overlays(pane))
+        self._show_overlays(grid.overlays(pane))
         layers = (self.picture, self.draft, *self._overlays)
         drawn = (camera, comparison.viewport, self._progress_shown, [layer.generation for layer in layers])
         if drawn == self._drawn:
@@ -102,7 +102,7 @@ class Canvas(pg.GraphicsView):
 
     def show_progress(self) -> None:
         """Refresh only if that would show something new, since drawing takes time from the work."""
-        if self._progress(self.stage.shown_in_place_of(self.pane)) != self._progress_shown:
+        if self._progress(self.grid.shown_in_place_of(self.pane)) != self._progress_shown:
             self.refresh()
 
     def _progress(self, pane: Pane) -> tuple[bool, int]:
@@ -110,18 +110,18 @@ class Canvas(pg.GraphicsView):
         if pane.result:
             return False, 0
         is_recent = time.monotonic() - (self._stale_since or 0) < _GRACE_SECONDS
-        draft, visible = pane.job.draft if pane.job else None, self.stage.comparison.visible_region
+        draft, visible = pane.job.draft if pane.job else None, self.grid.comparison.visible_region
         tiles = len(draft.filled_parts(visible)) if draft and visible else 0
         return pane.stopped or pane.stale is None or not is_recent, tiles
 
     def _own_picture(self, pane: Pane) -> Pyramid | None:
-        source = self.stage.comparison.source
+        source = self.grid.comparison.source
         if pane.result or pane.error or source is None:
             return pane.result.pyramid if pane.result else None
         return pane.stale or source.input_result.pyramid
 
     def _filled_area(self, draft: Draft) -> QRegion:
-        area, visible = QRegion(), self.stage.comparison.visible_region
+        area, visible = QRegion(), self.grid.comparison.visible_region
         for part in draft.filled_parts(visible) if visible else ():
             area += self.region_rect(part).intersected(QRectF(self.rect())).toAlignedRect()
         return area
@@ -135,20 +135,20 @@ class Canvas(pg.GraphicsView):
 
     def drawBackground(self, painter: QPainter, _: QRectF) -> None:
         painter.fillRect(self.rect(), QColor(colours().surround))
-        source, pyramid = self.stage.comparison.source, self.picture.pyramid
+        source, pyramid = self.grid.comparison.source, self.picture.pyramid
         if source and pyramid and pyramid.layers[0].shape[2] == 4:
             area = self.region_rect(Region.whole(source.shape)).intersected(QRectF(self.rect()))
             painter.fillRect(area, _chequers())
 
     def drawForeground(self, painter: QPainter, _: QRectF) -> None:
-        if self.stage.comparison.source is None:
+        if self.grid.comparison.source is None:
             return
-        for tool in self.stage.tools:
+        for tool in self.grid.tools:
             painter.save()
             tool.paint(self, painter)
             painter.restore()
-        if self.stage.pointer and self.stage.pointed != self.pane.id:
-            _draw_crosshair(painter, self.to_widget(*self.stage.pointer))
+        if self.grid.pointer and self.grid.pointed != self.pane.id:
+            _draw_crosshair(painter, self.to_widget(*self.grid.pointer))
 
     def viewportEvent(self, event: QEvent) -> bool:
         return bool(self._gestures and self._gestures.handle(event)) or super().viewportEvent(event)
@@ -158,7 +158,7 @@ class Canvas(pg.GraphicsView):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         """The keyboard's menu key comes here, and not to the viewport."""
-        self.stage.menu_requested.emit(self.pane.id, event.globalPos())
+        self.grid.menu_requested.emit(self.pane.id, event.globalPos())
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         event.ignore()

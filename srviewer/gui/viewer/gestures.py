@@ -23,28 +23,28 @@ _ARROWS: dict[int, tuple[int, int]] = {
 
 class Gestures:
     def __init__(self, canvas: "Canvas") -> None:
-        self._canvas, self._stage, self._comparison = canvas, canvas.stage, canvas.stage.comparison
+        self._canvas, self._grid, self._comparison = canvas, canvas.grid, canvas.grid.comparison
         self._grabbed: QPointF | None = None
         self._panning = False
         self._tool: PaneTool | None = None
 
     def handle(self, event: QEvent) -> bool:
         """Whether the event was one for the camera or the tools."""
-        kind, stage = event.type(), self._stage
+        kind, grid = event.type(), self._grid
         if kind == QEvent.Type.Leave:
-            stage.point_at(None, None)
+            grid.point_at(None, None)
         if self._comparison.source is None:
             return False
         if isinstance(event, QMouseEvent):
             self._use_mouse(event)
         elif isinstance(event, QWheelEvent):
             factor = 2 ** (event.angleDelta().y() / 120 / _NOTCHES_TO_DOUBLE)
-            stage.zoom_by(factor, self._canvas.to_image(event.position()))
+            grid.zoom_by(factor, self._canvas.to_image(event.position()))
         elif isinstance(event, QNativeGestureEvent):
             if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
-                stage.zoom_by(1 + event.value(), self._canvas.to_image(event.position()))
+                grid.zoom_by(1 + event.value(), self._canvas.to_image(event.position()))
         elif isinstance(event, QContextMenuEvent):
-            stage.menu_requested.emit(self._canvas.pane.id, event.globalPos())
+            grid.menu_requested.emit(self._canvas.pane.id, event.globalPos())
         else:
             return False
         event.accept()
@@ -60,7 +60,7 @@ class Gestures:
         return event.key() in _ARROWS
 
     def _newest_tools(self) -> list[PaneTool]:
-        return self._stage.tools[::-1]
+        return self._grid.tools[::-1]
 
     def _use_mouse(self, event: QMouseEvent) -> None:
         place = PaneEvent(self._canvas.pane, *self._canvas.to_image(event.position()), event.modifiers())
@@ -70,7 +70,7 @@ class Gestures:
         elif event.button() == Qt.MouseButton.RightButton:
             return
         elif kind == QEvent.Type.MouseButtonDblClick and left:
-            self._stage.toggle_alone(place.pane.id)
+            self._grid.toggle_alone(place.pane.id)
         elif kind == QEvent.Type.MouseButtonRelease:
             self._release(place, left)
         else:
@@ -86,7 +86,7 @@ class Gestures:
                 self._canvas.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
                 self._pan(position - self._grabbed)
                 self._grabbed = position
-        self._stage.point_at(place.pane.id, self._canvas.to_image(position))
+        self._grid.point_at(place.pane.id, self._canvas.to_image(position))
 
     def _release(self, place: PaneEvent, left: bool) -> None:
         tool, clicked = self._tool, self._grabbed is not None and not self._panning
@@ -95,8 +95,8 @@ class Gestures:
         if tool:
             tool.release(place)
         elif clicked and left:
-            self._stage.select(place.pane.id)
-            if self._stage.is_on_picture(place.x, place.y):
+            self._grid.select(place.pane.id)
+            if self._grid.is_on_picture(place.x, place.y):
                 any(tool.click(place) for tool in self._newest_tools())
 
     def _pan(self, distance: QPointF) -> None:

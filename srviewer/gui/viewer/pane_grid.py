@@ -35,7 +35,7 @@ class _Addition(NamedTuple):
     score_text: str | None = None
 
 
-class Stage(QWidget):
+class PaneGrid(QWidget):
     pointer_moved = Signal()
     menu_requested = Signal(str, QPoint)
 

@@ -15,16 +15,16 @@ from srviewer.gui.viewer.caption import Caption, Notice
 from srviewer.gui.widgets.controls import menu_text, set_style_flag
 
 if TYPE_CHECKING:
-    from srviewer.gui.viewer.pane_grid import Stage
+    from srviewer.gui.viewer.pane_grid import PaneGrid
 
 
 class PaneView:
-    def __init__(self, stage: "Stage", pane: Pane) -> None:
-        self._stage, self._comparison, self._id = stage, stage.comparison, pane.id
-        self.caption, self.canvas = Caption(stage), Canvas(stage, pane)
+    def __init__(self, grid: "PaneGrid", pane: Pane) -> None:
+        self._grid, self._comparison, self._id = grid, grid.comparison, pane.id
+        self.caption, self.canvas = Caption(grid), Canvas(grid, pane)
         self.notice = Notice(self.canvas, self._comparison.refresh)
         self._uncovered = QRect()
-        self.caption.clicked.connect(partial(stage.select, pane.id))
+        self.caption.clicked.connect(partial(grid.select, pane.id))
         self.caption.close_requested.connect(partial(self._comparison.remove, pane.id))
         self.caption.choice_requested.connect(self._offer_other_panes)
 
@@ -59,7 +59,7 @@ class PaneView:
     def _offer_other_panes(self) -> None:
         view, chooser = self._comparison.view, self.caption.chooser
         side, far_side = ("selected", "other") if self._id == view.selected else ("other", "selected")
-        menu = QMenu(self._stage)
+        menu = QMenu(self._grid)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for pane in self._comparison.panes:
             choice = {side: pane.id} | ({far_side: self._id} if pane.id == getattr(view, far_side) else {})

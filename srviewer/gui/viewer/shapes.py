@@ -53,14 +53,14 @@ class Sketch(PaneTool):
     ) -> None:
         """Asking again for the same thing gives it up."""
         hint = f"Drag to draw {what}"
-        waiting = [tool for tool in window.stage.tools if isinstance(tool, cls)]
+        waiting = [tool for tool in window.grid.tools if isinstance(tool, cls)]
         for tool in waiting:
-            window.stage.remove_tool(tool)
+            window.grid.remove_tool(tool)
         if not any(tool._hint == hint for tool in waiting):
             sketch = cls(window, on_drawn, line)
             sketch._hint = hint
-            window.stage.add_tool(sketch)
-            window.stage.take_focus()
+            window.grid.add_tool(sketch)
+            window.grid.take_focus()
 
     def press(self, event: PaneEvent) -> bool:
         self._ends = (self._on_picture(event),) * 2
@@ -69,11 +69,11 @@ class Sketch(PaneTool):
     def drag(self, event: PaneEvent) -> None:
         if self._ends:
             self._ends = self._ends[0], self._on_picture(event)
-            self._window.stage.redraw()
+            self._window.grid.redraw()
 
     def release(self, event: PaneEvent) -> None:
         self.drag(event)
-        self._window.stage.remove_tool(self)
+        self._window.grid.remove_tool(self)
         if self._ends and region_between(*self._ends).shape != (1, 1):
             self._on_drawn(*self._ends)
 
@@ -81,12 +81,12 @@ class Sketch(PaneTool):
         visible = self._window.comparison.visible_region
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or visible is None:
             return False
-        self._window.stage.remove_tool(self)
+        self._window.grid.remove_tool(self)
         self._on_drawn(*middle_of(visible, self._line))
         return True
 
     def escape(self) -> bool:
-        self._window.stage.remove_tool(self)
+        self._window.grid.remove_tool(self)
         return True
 
     def paint(self, canvas: "Canvas", painter: QPainter) -> None:

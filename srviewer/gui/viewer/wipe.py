@@ -12,9 +12,9 @@ from srviewer.gui.widgets.theme import colours
 class WipeHandle(QWidget):
     WIDTH = 30
 
-    def __init__(self, stage: QWidget, comparison: Comparison) -> None:
-        super().__init__(stage)
-        self._stage, self._comparison = stage, comparison
+    def __init__(self, grid: QWidget, comparison: Comparison) -> None:
+        super().__init__(grid)
+        self._grid, self._comparison = grid, comparison
         self.setCursor(Qt.CursorShape.SplitHCursor)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         describe(self, "Wipe", "Drag, or press the left and right arrows, to move the wipe.")
@@ -23,7 +23,7 @@ class WipeHandle(QWidget):
         event.accept()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._move_to(self.mapToParent(event.position()).x() / self._stage.width())
+        self._move_to(self.mapToParent(event.position()).x() / self._grid.width())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         direction = (event.key() == Qt.Key.Key_Right) - (event.key() == Qt.Key.Key_Left)

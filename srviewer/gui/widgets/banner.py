@@ -33,7 +33,7 @@ class Banner(QFrame):
     def text(self) -> str:
         return "" if self.isHidden() else self.message.text()
 
-    def tell(self, text: str, action: Offer | None = None, *, stay: bool = False) -> None:
+    def inform(self, text: str, action: Offer | None = None, *, stay: bool = False) -> None:
         """News, which goes by itself unless it must ``stay`` or offers an action."""
         self._show(text, action, warning=False)
         if not (stay or action):

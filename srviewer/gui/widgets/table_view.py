@@ -59,10 +59,10 @@ class TableView(QTableWidget):
         self._table = table
         self._fill()
 
-    def copy_buttons(self, tell: Callable[[str], object]) -> dict[str, QPushButton]:
+    def copy_buttons(self, inform: Callable[[str], object]) -> dict[str, QPushButton]:
         def copy(name: str) -> None:
             QGuiApplication.clipboard().setText(_FORMS[name](self.shown))
-            tell(f"Copied the scores as {name}.")
+            inform(f"Copied the scores as {name}.")
 
         return {name: button(name, f"Copy the table as {name}.", partial(copy, name)) for name in _FORMS}
 

@@ -10,10 +10,10 @@ from srviewer.comparison.analysis.maps import MAP_KINDS, MapKind
 from srviewer.comparison.panes import Pane
 from srviewer.gui.viewer.tools import PaneTool
 from srviewer.gui.workbench.boxes import Boxes
-from srviewer.gui.workbench.difference_tour import Tour
+from srviewer.gui.workbench.difference_tour import DifferenceTour
 from srviewer.gui.workbench.figure import FigureView
-from srviewer.gui.workbench.file_commands import Exchange
-from srviewer.gui.workbench.folder_scores import EvaluationView
+from srviewer.gui.workbench.file_commands import FileCommands
+from srviewer.gui.workbench.folder_scores import FolderScores
 from srviewer.gui.workbench.loupe import Loupe, PixelGrid
 from srviewer.gui.workbench.maps import MapBar
 from srviewer.gui.workbench.plots import ProfileView, SpectrumView
@@ -51,10 +51,10 @@ def _add_maps(window: "MainWindow") -> None:
 
 
 def _add_seeing(window: "MainWindow") -> None:
-    add, stage, tour, grid = window.add_action, window.stage, Tour(window), PixelGrid()
+    add, grid, tour, pixel_grid = window.add_action, window.grid, DifferenceTour(window), PixelGrid()
 
     def switch(tool: PaneTool, on: bool) -> None:
-        stage.add_tool(tool) if on else stage.remove_tool(tool)
+        grid.add_tool(tool) if on else grid.remove_tool(tool)
 
     tip = "Jump to the next of the regions where the results disagree most."
     add("Analyse", "Show me where they differ", lambda: tour.step(1), "N", tip)
@@ -62,7 +62,7 @@ def _add_seeing(window: "MainWindow") -> None:
     window.menu("Analyse").addSeparator()
     add("Analyse", "Loupe", partial(switch, Loupe()), "L", "Magnify around the mouse in every pane.", True)
     tip = "At high zoom, outline each pixel and write its values in it."
-    add("Analyse", "Pixel grid", partial(switch, grid), tip=tip, checkable=True).trigger()
+    add("Analyse", "Pixel grid", partial(switch, pixel_grid), tip=tip, checkable=True).trigger()
     tip = "Plot every pane's pixels along one line."
     window.add_dock("profile", "Line profile", lambda: ProfileView(window), tip=tip, menu="Analyse")
     tip = "Plot which frequencies each method restored."
@@ -81,7 +81,7 @@ def _add_measuring(window: "MainWindow") -> None:
         _presented(window, "scores").findChild(ProtocolControls).channel.setFocus()
 
     add("Analyse", "Scoring protocol…", show_protocol, tip="Luma or RGB, and the border that is left out.")
-    window.add_dock("evaluation", "Folder scores", lambda: EvaluationView(window), menu="Analyse")
+    window.add_dock("evaluation", "Folder scores", lambda: FolderScores(window), menu="Analyse")
     tip = "Score the methods on show on every image in a folder."
     add("Analyse", "Evaluate a folder…", lambda: _presented(window, "evaluation").ask(), tip=tip)
     window.menu("Analyse").addSeparator()
@@ -89,7 +89,7 @@ def _add_measuring(window: "MainWindow") -> None:
 
 def _add_figure(window: "MainWindow") -> None:
     boxes = Boxes(window)
-    window.stage.add_tool(boxes)
+    window.grid.add_tool(boxes)
     tip = "Preview the paper figure: the image with boxes, and each pane's crops."
     window.add_dock("figure", "Figure", lambda: FigureView(window, boxes), tip=tip, menu="Analyse")
     window.add_action("Analyse", "Draw a box for the figure", boxes.sketch, "B")
@@ -98,21 +98,21 @@ def _add_figure(window: "MainWindow") -> None:
 
 
 def _add_exchange(window: "MainWindow") -> None:
-    add, exchange, comparison = window.add_action, Exchange(window), window.comparison
-    window.drop_handlers.append(exchange.take)
-    add("File", "Open comparison…", exchange.ask_comparison, "Ctrl+Shift+O")
+    add, commands, comparison = window.add_action, FileCommands(window), window.comparison
+    window.drop_handlers.append(commands.take)
+    add("File", "Open comparison…", commands.ask_comparison, "Ctrl+Shift+O")
     tip = "Save the image's path, the panes, their settings, the camera and the boxes."
-    add("File", "Save comparison…", exchange.save_comparison, "Ctrl+Shift+S", tip)
+    add("File", "Save comparison…", commands.save_comparison, "Ctrl+Shift+S", tip)
     window.menu("File").addSeparator()
-    add("File", "Open an input and its truth…", exchange.ask_pair, tip="Score on a ready-made pair.")
-    add("File", "Load a truth for this image…", exchange.ask_truth, tip="Treat this image as the input.")
+    add("File", "Open an input and its truth…", commands.ask_pair, tip="Score on a ready-made pair.")
+    add("File", "Load a truth for this image…", commands.ask_truth, tip="Treat this image as the input.")
 
     def pin(pane: Pane | None) -> None:
         if pane is None or pane.method is None:
-            window.banner.tell("Click a method's pane first, and then pin it.")
+            window.banner.inform("Click a method's pane first, and then pin it.")
         else:
             comparison.pin(pane.id)
-            window.banner.tell(
+            window.banner.inform(
                 f"Pinned {pane.title}. Change its settings to compare it with the pinned pane."
             )
 
@@ -127,15 +127,15 @@ def _add_exchange(window: "MainWindow") -> None:
     add(
         "Methods",
         "Rename this pane…",
-        lambda: exchange.rename(comparison.view.selected),
+        lambda: commands.rename(comparison.view.selected),
         "F2",
         "For pinned and outside panes.",
     )
     add(
-        "Methods", "Save the input…", exchange.save_input, tip="The shrunk image, to give to another program."
+        "Methods", "Save the input…", commands.save_input, tip="The shrunk image, to give to another program."
     )
-    add("Methods", "Add an outside result…", exchange.ask_result, tip="Or drop the file on a pane.")
-    add("Methods", "Load an ONNX model…", exchange.ask_model, tip="Run someone else's network as a method.")
+    add("Methods", "Add an outside result…", commands.ask_result, tip="Or drop the file on a pane.")
+    add("Methods", "Load an ONNX model…", commands.ask_model, tip="Run someone else's network as a method.")
 
     def extend_menu(menu: QMenu, pane: Pane) -> None:
         if pane.kind == "method":
@@ -143,9 +143,9 @@ def _add_exchange(window: "MainWindow") -> None:
         if pane.kind == "input":
             menu.addAction(window.action("Save the input…"))
         if pane.removable:
-            menu.addAction("Rename…", lambda: exchange.rename(pane.id))
+            menu.addAction("Rename…", lambda: commands.rename(pane.id))
         if (path := pane.path) and comparison.pane("truth") is None:
-            menu.addAction("Use as the truth", lambda: exchange.use_truth(path))
+            menu.addAction("Use as the truth", lambda: commands.use_truth(path))
 
     window.pane_menu_hooks.append(extend_menu)
 

@@ -54,7 +54,7 @@ class Boxes(PaneTool):
             outline(painter, canvas.region_rect(box), colour, dashed=not self._comparison.setup.boxes)
 
     def press(self, event: PaneEvent) -> bool:
-        grip = _GRIP / self._window.stage.canvas(event.pane.id).magnification
+        grip = _GRIP / self._window.grid.canvas(event.pane.id).magnification
         for index, box in enumerate(self.shown):
             outside = max(box.left - event.x, event.x - box.right, box.top - event.y, event.y - box.bottom)
             if abs(outside) <= grip:
@@ -68,7 +68,7 @@ class Boxes(PaneTool):
             down = min(max(round(event.y - start.y), -box.top), source.shape[0] - box.bottom)
             across = min(max(round(event.x - start.x), -box.left), source.shape[1] - box.right)
             self._moving[index] = box.moved(down, across)
-            self._window.stage.redraw()
+            self._window.grid.redraw()
 
     def release(self, event: PaneEvent) -> None:
         self.drag(event)

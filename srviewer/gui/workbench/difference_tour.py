@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from srviewer.gui.viewer.canvas import Canvas
 
 
-class Tour(PaneTool):
+class DifferenceTour(PaneTool):
     def __init__(self, window: "MainWindow") -> None:
         self._window, self._comparison = window, window.comparison
         self._regions: list[Region] = []
@@ -30,7 +30,7 @@ class Tour(PaneTool):
         images = rivals([pane.result.pixels for pane in panes if pane.result], source) if source else []
         made_from: list[object] = [pane.key for pane in panes]
         if len(images) < 2:
-            self._window.banner.tell("It takes two finished results to differ. Tick another method.")
+            self._window.banner.inform("It takes two finished results to differ. Tick another method.")
         elif made_from == self._made_from:
             self._visit(self._index + direction)
         else:
@@ -49,12 +49,12 @@ class Tour(PaneTool):
 
     def _visit(self, index: int) -> None:
         if not self._regions:
-            self._window.banner.tell("The results do not differ.")
+            self._window.banner.inform("The results do not differ.")
             return
         self._index = index % len(self._regions)
         self._comparison.show_region(self._regions[self._index].grown(4))
         self._camera = self._comparison.view.camera
-        self._window.stage.add_tool(self)
+        self._window.grid.add_tool(self)
 
     def paint(self, canvas: "Canvas", painter: QPainter) -> None:
         """Says where the tour is, until the user moves away."""

@@ -116,7 +116,7 @@ class FigureView(DockView):
             window.tasks.run(
                 ("export the figure", path),
                 lambda progress: save_figure(content, path, overwrite=True, progress=progress),
-                lambda _: window.banner.tell(f"Saved the figure as {path.name}."),
+                lambda _: window.banner.inform(f"Saved the figure as {path.name}."),
                 label=f"Saving {path.name}",
             )
 
@@ -127,12 +127,12 @@ class FigureView(DockView):
         content, image = answer
         self.preview.show_image(image)
         self._boxes.suggested = () if content.chosen_boxes else content.boxes
-        self.main.stage.redraw()
+        self.main.grid.redraw()
 
     def _explain(self, message: str) -> None:
         self.preview.show_image(QImage(), message)
         self._boxes.suggested = ()
-        self.main.stage.redraw()
+        self.main.grid.redraw()
 
     def _list_columns(self) -> None:
         menu = self.columns.menu()

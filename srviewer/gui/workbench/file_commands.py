@@ -26,7 +26,7 @@ _COMPARISONS = f"Comparisons (*{COMPARISON_SUFFIX})"
 _MOST_DROPPED_RESULTS = 12
 
 
-class Exchange:
+class FileCommands:
     def __init__(self, window: "MainWindow") -> None:
         self._window, self._comparison = window, window.comparison
         self._saved_as: tuple[object, Path] | None = None
@@ -70,7 +70,7 @@ class Exchange:
             window.tasks.run(
                 ("save", path),
                 lambda progress: write_image(path, source.input, metadata, overwrite=True, progress=progress),
-                lambda notes: window.banner.tell(" ".join([f"Saved the input as {path.name}.", *notes])),
+                lambda notes: window.banner.inform(" ".join([f"Saved the input as {path.name}.", *notes])),
                 label=f"Saving {path.name}",
             )
 
@@ -107,7 +107,7 @@ class Exchange:
             comparison, parameters = self._comparison, OnnxParameters(str(path.absolute()))
             setup, earlier = comparison.setup, comparison.pane(ONNX.name)
             if scale != setup.scale:
-                self._window.banner.tell(f"{path.name} enlarges by ×{scale}, so the scale is now ×{scale}.")
+                self._window.banner.inform(f"{path.name} enlarges by ×{scale}, so the scale is now ×{scale}.")
             elif earlier and earlier.result and earlier.parameters.model != parameters.model:
                 comparison.pin(ONNX.name)  # a second model joins the first
             comparison.change(
@@ -152,14 +152,14 @@ class Exchange:
 
         def done(_: None) -> None:
             self._remember(setup.image, path)
-            window.banner.tell(f"Saved {path.name}. It links to the images, so move them with it.")
+            window.banner.inform(f"Saved {path.name}. It links to the images, so move them with it.")
 
         window.tasks.run(("save", path), lambda _: save_comparison(path, setup, view, overwrite=True), done)
 
     def rename(self, pane_id: str) -> None:
         pane = self._comparison.pane(pane_id)
         if pane is None or not pane.removable:
-            self._window.banner.tell("Select a pinned pane or an outside result to rename it.")
+            self._window.banner.inform("Select a pinned pane or an outside result to rename it.")
             return
         title, agreed = QInputDialog.getText(self._window, "Rename the pane", "Title", text=pane.title)
         if agreed:
@@ -186,7 +186,7 @@ class Exchange:
             self._window.files.open(paths)
 
         names = ", ".join(path.name for path in paths)
-        self._window.banner.tell(
+        self._window.banner.inform(
             f"Added as a result for this image: {names}.", ("Open instead", open_instead)
         )
 
@@ -199,5 +199,5 @@ class Exchange:
 
     def _has_image(self) -> bool:
         if self._comparison.source is None:
-            self._window.banner.tell("Open an image first.")
+            self._window.banner.inform("Open an image first.")
         return self._comparison.source is not None

@@ -27,7 +27,7 @@ _REDRAW_MS = 300
 """Small images finish faster than a long table can be filled."""
 
 
-class EvaluationView(QWidget):
+class FolderScores(QWidget):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__()
         self._window, self._comparison = window, window.comparison
@@ -48,8 +48,8 @@ class EvaluationView(QWidget):
         )
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._redraw.timeout.connect(self._show)
-        self.copy_means = self.means.copy_buttons(window.banner.tell)
-        self.copy_images = self.images.copy_buttons(window.banner.tell)
+        self.copy_means = self.means.copy_buttons(window.banner.inform)
+        self.copy_images = self.images.copy_buttons(window.banner.inform)
         left = column(self.means, row(label("Copy means as", muted=True), *self.copy_means.values(), None))
         right = column(
             self.images, row(self.measure, None, label("Copy as", muted=True), *self.copy_images.values())
@@ -65,7 +65,7 @@ class EvaluationView(QWidget):
 
     def ask(self) -> None:
         if not any(pane.method for pane in self._comparison.panes):
-            self._window.banner.tell("Open an image, and tick the methods to evaluate.")
+            self._window.banner.inform("Open an image, and tick the methods to evaluate.")
         elif folder := prompts.ask_folder(self._window, "Evaluate a folder"):
             self.start(folder)
 

@@ -29,11 +29,11 @@ class Loupe(PaneTool):
     """Magnifies the same place in every pane, around the mouse, or the middle for someone at the keyboard."""
 
     def paint(self, canvas: "Canvas", painter: QPainter) -> None:
-        stage, pyramid = canvas.stage, canvas.picture.pyramid
-        camera, source = stage.comparison.camera, stage.comparison.source
+        grid, pyramid = canvas.grid, canvas.picture.pyramid
+        camera, source = grid.comparison.camera, grid.comparison.source
         if pyramid is None or source is None:
             return
-        x, y = stage.pointer or (camera.x, camera.y)
+        x, y = grid.pointer or (camera.x, camera.y)
         ratio = canvas.devicePixelRatioF()
         # A whole number of device pixels to each pixel, so that all of them are the same size.
         zoom = max(_LEAST_LOUPE_ZOOM, round(_LOUPE_POWER * camera.zoom)) / ratio
@@ -60,7 +60,7 @@ class PixelGrid(PaneTool):
     """Outlines each pixel at high zoom, and writes the file's own values in it once they fit."""
 
     def paint(self, canvas: "Canvas", painter: QPainter) -> None:
-        pane, visible = canvas.stage.shown_in_place_of(canvas.pane), canvas.stage.comparison.visible_region
+        pane, visible = canvas.grid.shown_in_place_of(canvas.pane), canvas.grid.comparison.visible_region
         if canvas.magnification < _GRID_FROM or pane.result is None or visible is None:
             return
         size = pane.result.pyramid.pixel_size
@@ -81,8 +81,8 @@ class PixelGrid(PaneTool):
 
     def labels(self, canvas: "Canvas", font_size: int = 10) -> list[tuple[Region, str, bool]]:
         """Each visible pixel, its values, and whether it is light. A map has none."""
-        pane, visible = canvas.stage.shown_in_place_of(canvas.pane), canvas.stage.comparison.visible_region
-        if pane.result is None or visible is None or canvas.stage.replacement(pane):
+        pane, visible = canvas.grid.shown_in_place_of(canvas.pane), canvas.grid.comparison.visible_region
+        if pane.result is None or visible is None or canvas.grid.replacement(pane):
             return []
         pixels, size = pane.result.pixels, pane.result.pyramid.pixel_size
         cells = visible.under(size)

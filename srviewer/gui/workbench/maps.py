@@ -75,7 +75,7 @@ class PaneMap:
         region, block = extent = map_extent(source.shape, comparison.visible_region)
         meaning, limits = (result, kind, rival, channel), kind.limits(gain, source)
         if meaning != self._meaning:  # the old map would be read against the new legend
-            self._window.stage.set_picture(self._pane_id, None)
+            self._window.grid.set_picture(self._pane_id, None)
         self._meaning, key, kept = meaning, (meaning, extent), self._kept
 
         def work(progress: Progress) -> tuple[tuple[object, Plane], Pyramid, str]:
@@ -92,11 +92,11 @@ class PaneMap:
 
     def remove(self) -> None:
         self._latest.forget()
-        self._window.stage.set_picture(self._pane_id, None)
+        self._window.grid.set_picture(self._pane_id, None)
 
     def _show(self, answer: tuple[tuple[object, Plane], Pyramid, str]) -> None:
         self._kept, pyramid, caption = answer
-        self._window.stage.set_picture(self._pane_id, pyramid, caption)
+        self._window.grid.set_picture(self._pane_id, pyramid, caption)
 
 
 class MapBar(QWidget):

@@ -141,13 +141,13 @@ class ProfileView(PanePlot):
     def refresh(self) -> None:
         visible = self.comparison.visible_region
         line = self._mark.line = self._drawn or (middle_of(visible, line=True) if visible else None)
-        self.main.stage.add_tool(self._mark)
+        self.main.grid.add_tool(self._mark)
         panes = self.comparison.panes if line else []
         curves = [Curve(pane, *line_profile(pane.result, *line)) for pane in panes if pane.result and line]
         self.show_curves(curves, "Luma")
 
     def rest(self) -> None:
-        self.main.stage.remove_tool(self._mark)
+        self.main.grid.remove_tool(self._mark)
         self.curves = {}
 
     def _sketch(self) -> None:
@@ -159,7 +159,7 @@ class ProfileView(PanePlot):
         self.follow()
 
     def _drop_line_off_the_picture(self) -> None:
-        if self._drawn and not all(self.main.stage.is_on_picture(*point) for point in self._drawn):
+        if self._drawn and not all(self.main.grid.is_on_picture(*point) for point in self._drawn):
             self._set_line()
 
 

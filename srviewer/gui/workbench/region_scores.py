@@ -74,7 +74,7 @@ class RegionScores(DockView):
         self.table = TableView("Region scores", "A region's scores, beside the whole image's.")
         self.area = Segments(_AREAS, lambda drawn: self.sketch() if drawn else self._set_region(None))
         self.place = ElidedLabel(muted=True)
-        self.copy_buttons = self.table.copy_buttons(window.banner.tell)
+        self.copy_buttons = self.table.copy_buttons(window.banner.inform)
         footer = row(self.area, self.place, None, label("Copy as", muted=True), *self.copy_buttons.values())
         layout = column(self.table, footer, margins=(10, 2, 10, 6))
         layout.setStretchFactor(self.table, 1)
@@ -88,7 +88,7 @@ class RegionScores(DockView):
         comparison, source = self.comparison, self.comparison.source
         if self._drawn_on != self._picture():
             self._mark.region = None
-        self.main.stage.add_tool(self._mark)
+        self.main.grid.add_tool(self._mark)
         self.area.show_value(self._mark.region is not None)
         region, protocol = self._mark.region or comparison.visible_region, comparison.protocol
         if source is None or (truth := source.truth) is None or region is None:
@@ -110,7 +110,7 @@ class RegionScores(DockView):
 
     def rest(self) -> None:
         self._latest.forget()
-        self.main.stage.remove_tool(self._mark)
+        self.main.grid.remove_tool(self._mark)
 
     def _picture(self) -> object:
         source = self.comparison.source

@@ -265,7 +265,7 @@ def test_training_names_what_it_skips_and_puts_the_model_to_use(window, settle, 
     settle(window)
     assert "b.jpg" in dialog.report.toPlainText()
     model = album.with_name("album-vq-x2.srmodel")
-    assert model.name in window.stage.caption("vq").note.text()
+    assert model.name in window.grid.caption("vq").note.text()
     assert window.method_panel.form.editors["model"].isVisible()
     assert srviewer.load_model(model).settings["classes"] == 6
     expected = srviewer.upscale(window.comparison.source.input, model=model)
@@ -287,7 +287,7 @@ def test_a_jpeg_is_recognised_and_the_choice_can_be_overridden(empty_window, set
     PIL.Image.open(photo).save(photo.with_suffix(".jpg"), quality=60)
     drop(empty_window, photo.with_suffix(".jpg"))
     settle(empty_window)
-    note = empty_window.stage.caption("cascade").note
+    note = empty_window.grid.caption("cascade").note
     assert "JPEG" in note.text()
     QTest.keyClick(empty_window.method_panel.form.editors["input"].box, Key.Key_Down)
     settle(empty_window)

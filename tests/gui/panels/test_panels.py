@@ -61,7 +61,7 @@ def test_ticking_a_method_adds_its_pane_and_shows_its_parameters(window, settle)
     assert pane_ids(window) == ["input", "bilinear", "backprojection", "vq", "truth"]
     assert window.method_panel.form.editors["classes"].isVisible()
     tick(window, "vq")
-    assert "vq" not in window.stage.widgets
+    assert "vq" not in window.grid.widgets
 
 
 def test_of_two_quick_changes_only_the_last_is_ever_shown(gate, window, settle):
@@ -72,9 +72,9 @@ def test_of_two_quick_changes_only_the_last_is_ever_shown(gate, window, settle):
     gate.clear()
     for text in ("4", "9"):
         type_number(window.method_panel.form.editors["classes"], text)
-    assert window.stage.canvas("vq").picture.pyramid is old.pyramid
-    assert window.stage.caption("vq").score.text().startswith("Updating")
-    assert "dB" in window.stage.caption("bilinear").score.text()
+    assert window.grid.canvas("vq").picture.pyramid is old.pyramid
+    assert window.grid.caption("vq").score.text().startswith("Updating")
+    assert "dB" in window.grid.caption("bilinear").score.text()
     gate.set()
     settle(window)
     (result,) = set(seen) - {None}
@@ -92,10 +92,10 @@ def test_cancel_stops_the_work_and_resume_finishes_it(gate, window, settle, qtbo
     qtbot.waitUntil(window.status.cancel.isVisible)
     QTest.keyClick(window, Key.Key_Escape) if by_key else QTest.mouseClick(window.status.cancel, LEFT)
     settle(window)
-    assert window.stage.caption("vq").score.text() == "Cancelled"
+    assert window.grid.caption("vq").score.text() == "Cancelled"
     assert not window.status.cancel.isVisible()
     gate.set()
-    QTest.mouseClick(window.stage.widgets["vq"].notice.retry, LEFT)
+    QTest.mouseClick(window.grid.widgets["vq"].notice.retry, LEFT)
     settle(window)
     assert window.comparison.pane("vq").score.psnr > window.comparison.baseline.psnr
 
@@ -142,7 +142,7 @@ def test_a_failing_pane_says_why_and_the_rest_keep_working(window, settle, answe
     editor = window.method_panel.form.editors["model"]
     QTest.mouseClick(editor.chooser, LEFT)
     settle(window)
-    notice = window.stage.widgets["vq"].notice
+    notice = window.grid.widgets["vq"].notice
     assert notice.isVisible()
     assert "<b>bad.srmodel is damaged" in notice.message.text()
     assert notice.message.textFormat() == Qt.TextFormat.PlainText
@@ -185,7 +185,7 @@ def test_each_mode_keeps_its_methods_and_enlarging_shows_no_scores(window, settl
     QTest.mouseClick(window.toolbar.mode.buttons[Mode.ENLARGE], LEFT)
     settle(window)
     assert pane_ids(window) == ["input", "bicubic", DEFAULT_METHOD]
-    assert window.stage.caption("bicubic").score.text() == "256 × 192"
+    assert window.grid.caption("bicubic").score.text() == "256 × 192"
     assert not window.status.protocol.text()
     QTest.mouseClick(window.toolbar.mode.buttons[Mode.SCORE], LEFT)
     assert pane_ids(window) == ["input", "bilinear", "backprojection", "truth"]
@@ -222,7 +222,7 @@ def test_a_choice_that_the_method_made_is_shown(window, settle, monkeypatch):
     monkeypatch.setattr("srviewer.methods.interpolation.Interpolator.note", "For JPEG", raising=False)
     tick(window, "lanczos")
     settle(window)
-    assert window.stage.caption("lanczos").note.text() == "For JPEG"
+    assert window.grid.caption("lanczos").note.text() == "For JPEG"
 
 
 def test_the_scores_table_sorts_and_copies_in_that_order(window, settle):

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from srviewer.comparison.setup import Mode, default_methods
-from srviewer.gui.shell.kernel_warmup import PREPARING, Preparation
+from srviewer.gui.shell.kernel_warmup import PREPARING, KernelWarmup
 from srviewer.gui.widgets.theme import DARK, LIGHT
 from srviewer.imaging.files import read_image
 from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS
@@ -52,12 +52,12 @@ def test_scoring_starts_with_both_papers_methods_and_the_default():
 
 def test_compiling_is_announced_until_all_is_ready(empty_window, qtbot, settle, monkeypatch):
     monkeypatch.setattr("srviewer.methods.core.warmup.warm_up", lambda progress: None)
-    preparation, told = Preparation(empty_window), []
+    warmup, told = KernelWarmup(empty_window), []
     work = numba.njit(lambda: 1)
     empty_window.tasks.run("compile", lambda _: work(), lambda _: told.append(empty_window.banner.text))
     settle(empty_window)
     assert told == [PREPARING]
-    assert preparation.finished
+    assert warmup.finished
     assert not empty_window.banner.text
 
 
@@ -101,14 +101,14 @@ def test_damaged_settings_never_stop_it_from_starting(make_window, tmp_path, con
 
 
 def test_presenting_hides_the_panels_enlarges_the_labels_and_keeps_the_keys(window, settle):
-    title = window.stage.caption("bilinear").title
+    title = window.grid.caption("bilinear").title
     small = title.fontMetrics().height()
     QTest.keyClick(window, Key.Key_F11)
     settle(window)
     assert not any(part.isVisible() for part in (window.toolbar, window.menuBar(), *window.docks.values()))
     assert title.fontMetrics().height() > 1.5 * small
     QTest.keyClick(window, Key.Key_2)
-    assert not window.stage.canvas("truth").isVisible()
+    assert not window.grid.canvas("truth").isVisible()
     for _ in range(2):
         QTest.keyClick(window, Key.Key_Escape)
     settle(window)

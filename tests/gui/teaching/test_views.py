@@ -22,7 +22,7 @@ def opened(window, settle):
         window.comparison.choose_pane(method)
         window.docks[name].present()
         settle(window)
-        window.stage.take_focus()
+        window.grid.take_focus()
         return window.docks[name].content
 
     return open_view
@@ -38,7 +38,7 @@ def click_point(plot, x, y):
 
 
 def lit(window, pane_id):
-    (overlay,) = window.stage.overlays(window.comparison.pane(pane_id))
+    (overlay,) = window.grid.overlays(window.comparison.pane(pane_id))
     return overlay.layers[0][..., 0] > 0
 
 
@@ -49,7 +49,7 @@ def test_clicking_a_tile_lights_up_its_patches(window, opened):
     QTest.mouseClick(view.tiles.viewport(), LEFT, pos=view.tiles.visualItemRect(item).center())
     assert f"{lit(window, 'vq').mean():.1%}" == item.text()
     QTest.mouseClick(view.clear_button, LEFT)
-    assert not window.stage.overlays(window.comparison.pane("vq"))
+    assert not window.grid.overlays(window.comparison.pane("vq"))
 
 
 @pytest.mark.parametrize(("name", "method"), [("codebook", "vq"), ("mixture", "gmm")])
@@ -73,7 +73,7 @@ def test_the_codebook_sorts_and_maps(window, opened):
         numbers = [float(text) for text in texts if text != "–"]
         assert numbers == sorted(numbers, reverse=descending)
     QTest.mouseClick(view.map_button, LEFT)
-    (overlay,) = window.stage.overlays(window.comparison.pane("vq"))
+    (overlay,) = window.grid.overlays(window.comparison.pane("vq"))
     assert len(np.unique(overlay.layers[0].reshape(-1, 4), axis=0)) == len(np.unique(view.found.labels))
 
 
@@ -88,7 +88,7 @@ def test_the_codebook_offers_its_method_and_follows_its_settings(window, settle)
 def test_a_closed_view_does_no_work(window, opened, settle, monkeypatch):
     opened("codebook").choose(3)
     press(window, Qt.Key.Key_C)
-    assert not window.stage.overlays(window.comparison.pane("vq"))
+    assert not window.grid.overlays(window.comparison.pane("vq"))
     calls = []
     monkeypatch.setattr(codebook, "survey", lambda *arguments: calls.append(arguments))
     window.comparison.set_parameters("vq", classes=5)
@@ -127,9 +127,9 @@ def test_steps_take_the_panes_place_until_closed(window, opened, settle):
     assert f"{pane.score.psnr:.2f} dB" in view.strip.currentItem().text()
     view.slider.setValue(2)
     assert view.legend.isVisible()
-    assert window.stage.replacement(pane) is view.found[1][2].pyramid
+    assert window.grid.replacement(pane) is view.found[1][2].pyramid
     press(window, Qt.Key.Key_S)
-    assert window.stage.replacement(pane) is None
+    assert window.grid.replacement(pane) is None
 
 
 def test_training_plays_to_the_end(window, opened, qtbot):

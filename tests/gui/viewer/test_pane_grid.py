@@ -20,9 +20,9 @@ Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 
 
 def on_screen(window, pane_id):
-    """The stage's pixels over a pane's picture, which must be wholly in view."""
-    canvas, (height, width) = window.stage.canvas(pane_id), window.comparison.source.shape
-    image = window.stage.grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+    """The grid's pixels over a pane's picture, which must be wholly in view."""
+    canvas, (height, width) = window.grid.canvas(pane_id), window.comparison.source.shape
+    image = window.grid.grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
     pixels = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)
     first, last = (canvas.to_widget(*point).toPoint() + canvas.pos() for point in ((0, 0), (width, height)))
     return pixels[first.y() : last.y(), first.x() : last.x(), :3].copy()
@@ -41,7 +41,7 @@ def actual_size(window):
 
 
 def shown(window):
-    return [pane_id for pane_id, widgets in window.stage.widgets.items() if widgets.canvas.isVisible()]
+    return [pane_id for pane_id, widgets in window.grid.widgets.items() if widgets.canvas.isVisible()]
 
 
 def test_at_100_percent_each_pane_shows_its_exact_pixels(window):
@@ -74,12 +74,12 @@ def test_zoomed_out_fine_stripes_do_not_alias(empty_window, settle, tmp_path, zo
 
 
 def test_the_wheel_zooms_at_the_cursor_and_the_other_panes_follow(window):
-    canvas, cursor = window.stage.canvas("bilinear"), QPointF(150, 90)
+    canvas, cursor = window.grid.canvas("bilinear"), QPointF(150, 90)
     under, before = canvas.to_image(cursor), canvas.magnification
     state = (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False)
     QApplication.sendEvent(canvas.viewport(), QWheelEvent(cursor, cursor, QPoint(), QPoint(0, 360), *state))
     for pane_id in shown(window):
-        other = window.stage.canvas(pane_id)
+        other = window.grid.canvas(pane_id)
         assert other.size() == canvas.size()
         assert other.magnification == pytest.approx(2 * before)
         assert other.to_image(cursor) == pytest.approx(under, abs=0.5)
@@ -101,11 +101,11 @@ def test_dragging_and_arrows_pan_and_f_fits_again(window, drag_pane):
 def test_number_keys_flip_in_place(window):
     actual_size(window)
     press(window, Key.Key_2)
-    place = window.stage.canvas("bilinear").geometry()
+    place = window.grid.canvas("bilinear").geometry()
     assert shown(window) == ["bilinear"]
     press(window, Key.Key_3)
     assert shown(window) == ["backprojection"]
-    assert window.stage.canvas("backprojection").geometry() == place
+    assert window.grid.canvas("backprojection").geometry() == place
     assert window.toolbar.layouts.buttons[Layout.FLIP].isChecked()
     press(window, Key.Key_9)
     assert shown(window) == ["backprojection"]
@@ -115,14 +115,14 @@ def test_number_keys_flip_in_place(window):
 
 def test_double_click_shows_one_pane_and_goes_back(window):
     for count in (1, 4):
-        QTest.mouseDClick(window.stage.canvas("truth").viewport(), LEFT)
+        QTest.mouseDClick(window.grid.canvas("truth").viewport(), LEFT)
         assert len(shown(window)) == count
 
 
 def test_shift_shows_the_truth_under_its_own_caption(window):
     actual_size(window)
     press(window, Key.Key_2)
-    caption = window.stage.caption("bilinear")
+    caption = window.grid.caption("bilinear")
     QTest.keyPress(window.focusWidget(), Key.Key_Shift)
     np.testing.assert_array_equal(on_screen(window, "bilinear"), pixels_of(window, "truth"))
     assert caption.title.text() == "Ground truth"
@@ -139,7 +139,7 @@ def test_the_wipe_joins_the_last_two_panes_chosen_and_drags(window):
     seen = on_screen(window, "truth")
     np.testing.assert_array_equal(seen[:, :236], left[:, :236])
     np.testing.assert_array_equal(seen[:, 276:], right[:, 276:])
-    handle = window.stage.wipe
+    handle = window.grid.wipe
     QTest.mousePress(handle, LEFT)
     QTest.mouseMove(handle, handle.rect().center() - QPoint(150, 0))
     QTest.mouseRelease(handle, LEFT)
@@ -148,7 +148,7 @@ def test_the_wipe_joins_the_last_two_panes_chosen_and_drags(window):
 
 def test_either_side_of_the_wipe_is_chosen_from_its_caption(window):
     press(window, Key.Key_W)
-    QTest.mouseClick(window.stage.caption(window.comparison.view.other).chooser, LEFT)
+    QTest.mouseClick(window.grid.caption(window.comparison.view.other).chooser, LEFT)
     menu = QApplication.activePopupWidget()
     QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(menu.actions()[3]).center())
     assert set(shown(window)) == {"truth", "backprojection"}
@@ -161,11 +161,11 @@ def test_captions_give_the_score_the_gain_and_the_best(window):
         return peak_signal_noise_ratio(*lumas, data_range=255)
 
     best, baseline = psnr("backprojection"), psnr("bilinear")
-    caption = window.stage.caption("backprojection")
+    caption = window.grid.caption("backprojection")
     assert caption.score.text().startswith(f"PSNR {best:.2f} dB (+{best - baseline:.2f})")
     assert caption.time.text().endswith("s")
     assert caption.best.isVisible()
-    assert not window.stage.caption("bilinear").best.isVisible()
+    assert not window.grid.caption("bilinear").best.isVisible()
     assert "2-pixel border" in window.status.protocol.text()
 
 
@@ -174,13 +174,13 @@ def test_a_narrow_caption_keeps_both_scores(window, settle):
     window.resize(1040, 720)
     settle(window)
     QApplication.sendPostedEvents()  # if its score came last, the label still has the width of its old text
-    score, pane = window.stage.caption("lanczos").score, window.comparison.pane("lanczos")
+    score, pane = window.grid.caption("lanczos").score, window.comparison.pane("lanczos")
     assert score.text().endswith(f"{pane.score.ssim:.4f}")
     assert score.fontMetrics().horizontalAdvance(score.text()) <= score.width() < 200
 
 
 def test_the_readout_gives_every_panes_value(window):
-    canvas = window.stage.canvas("bilinear")
+    canvas = window.grid.canvas("bilinear")
     QTest.mouseMove(canvas.viewport(), canvas.to_widget(41.5, 30.5).toPoint())
     text = window.status.readout.text()
     assert text.startswith("x 41, y 30")
@@ -227,12 +227,12 @@ def test_transparent_parts_show_chequers(empty_window, settle, tmp_path, mode):
 
 
 def test_an_added_picture_goes_when_the_result_it_was_made_from_does(window, settle):
-    window.stage.set_picture("bilinear", Pyramid.of(np.full((96, 128), 9, np.uint8)), "Error")
-    window.stage.set_overlay("test", "truth", Pyramid.of(np.full((10, 10, 4), 255, np.uint8), 2, (20, 30)))
+    window.grid.set_picture("bilinear", Pyramid.of(np.full((96, 128), 9, np.uint8)), "Error")
+    window.grid.set_overlay("test", "truth", Pyramid.of(np.full((10, 10, 4), 255, np.uint8), 2, (20, 30)))
     actual_size(window)
     assert (on_screen(window, "bilinear") == 9).all()
     assert (on_screen(window, "truth")[20:40, 30:50] == 255).all()
-    assert window.stage.caption("bilinear").note.text() == "Error"
+    assert window.grid.caption("bilinear").note.text() == "Error"
     window.comparison.change(scale=4)
     settle(window)
     for pane_id in ("bilinear", "truth"):
@@ -240,12 +240,10 @@ def test_an_added_picture_goes_when_the_result_it_was_made_from_does(window, set
 
 
 def test_an_added_picture_can_keep_the_results_scores_from_standing_over_it(window):
-    caption = window.stage.caption("backprojection")
-    window.stage.set_picture(
-        "backprojection", Pyramid.of(np.zeros((96, 128), np.uint8)), "Step 1", "Unscored"
-    )
+    caption = window.grid.caption("backprojection")
+    window.grid.set_picture("backprojection", Pyramid.of(np.zeros((96, 128), np.uint8)), "Step 1", "Unscored")
     assert (caption.score.text(), caption.time.text(), caption.best.isVisible()) == ("Unscored", "", False)
-    window.stage.set_picture("backprojection", None)
+    window.grid.set_picture("backprojection", None)
     assert caption.best.isVisible()
 
 
@@ -265,7 +263,7 @@ def test_a_tool_hears_clicks_and_can_claim_drags_and_keys(window, click_pane, dr
         def key(self, pane, event):
             return event.key() == Key.Key_Left
 
-    window.stage.add_tool(Listener())
+    window.grid.add_tool(Listener())
     click_pane(window, "truth", 10.5, 20.5)
     drag_pane(window, "truth", (70, 10), (90.5, 30.5))
     press(window, Key.Key_Left)
@@ -274,11 +272,11 @@ def test_a_tool_hears_clicks_and_can_claim_drags_and_keys(window, click_pane, dr
 
 
 def test_the_overview_appears_when_zoomed_in_and_a_click_on_it_goes_there(window):
-    overview = next(tool for tool in window.stage.tools if isinstance(tool, Overview))
+    overview = next(tool for tool in window.grid.tools if isinstance(tool, Overview))
     assert overview.area("input") is None
     window.comparison.look(camera=Camera(100, 80, 20))
     area = overview.area("input")
     point = area.topLeft() + QPointF(area.width() / 4, area.height() / 2)
-    QTest.mouseClick(window.stage.canvas("input").viewport(), LEFT, pos=point.toPoint())
+    QTest.mouseClick(window.grid.canvas("input").viewport(), LEFT, pos=point.toPoint())
     camera = window.comparison.camera
     assert (camera.x, camera.y, camera.zoom) == pytest.approx((32, 48, 20), abs=1.5)

@@ -22,7 +22,7 @@ def pixels(window, pane_id):
 
 
 def shown_map(window, pane_id):
-    pyramid = window.stage.replacement(window.comparison.pane(pane_id))
+    pyramid = window.grid.replacement(window.comparison.pane(pane_id))
     return None if pyramid is None else pyramid.layers[0]
 
 
@@ -32,7 +32,7 @@ def assert_shows(window, pane_id, kind, values, low, high):
 
 
 def screen(window, pane_id):
-    return picture_from(window.stage.canvas(pane_id).grab().toImage()).pixels
+    return picture_from(window.grid.canvas(pane_id).grab().toImage()).pixels
 
 
 def test_a_newcomer_sees_none_of_the_workbench(window):
@@ -93,7 +93,7 @@ def test_maps_follow_the_panes_and_say_when_they_need_a_truth(window, press, set
 def test_the_loupe_magnifies_the_same_pixels_in_every_pane(window, press):
     window.comparison.look(camera=Camera(64, 48, 2))
     press(window, Qt.Key.Key_L)
-    canvas = window.stage.canvas("input")
+    canvas = window.grid.canvas("input")
     point = canvas.to_widget(60.5, 40.5).toPoint()
     QTest.mouseMove(canvas.viewport(), point)
     for pane in ("bilinear", "truth"):
@@ -102,11 +102,11 @@ def test_the_loupe_magnifies_the_same_pixels_in_every_pane(window, press):
 
 
 def test_the_pixel_grid_writes_the_files_values_at_high_zoom(window, choose):
-    grid = next(tool for tool in window.stage.tools if isinstance(tool, PixelGrid))
-    assert grid.labels(window.stage.canvas("truth")) == []
+    grid = next(tool for tool in window.grid.tools if isinstance(tool, PixelGrid))
+    assert grid.labels(window.grid.canvas("truth")) == []
     window.comparison.look(camera=Camera(64, 48, 60))
     for pane, size in (("truth", 1), ("input", 2)):
-        labels = grid.labels(window.stage.canvas(pane))
+        labels = grid.labels(window.grid.canvas(pane))
         assert len(labels) >= 4
         for cell, text, _ in labels:
             assert list(map(int, text.split())) == list(

@@ -40,10 +40,10 @@ def test_visible_and_drawn_regions_are_scored_beside_the_whole(
 
 
 def test_a_region_can_be_chosen_or_given_up_from_the_keyboard(window, press):
-    tools = len(window.stage.tools)
+    tools = len(window.grid.tools)
     press(window, Qt.Key.Key_B)
     press(window, Qt.Key.Key_Escape)
-    assert len(window.stage.tools) == tools
+    assert len(window.grid.tools) == tools
     press(window, Qt.Key.Key_R)
     press(window, Qt.Key.Key_Return)
     assert window.docks["region"].content.place.text() == "Drawn region: 49 × 49 at 40, 24"
@@ -76,7 +76,7 @@ def test_a_pinned_pane_keeps_its_settings_and_can_be_renamed(window, settle, pre
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("Two <classes>", True))
     click_pane(window, "pinned-1", 10, 10)
     press(window, Qt.Key.Key_F2)
-    assert window.stage.caption("pinned-1").title.text() == "Two <classes>"
+    assert window.grid.caption("pinned-1").title.text() == "Two <classes>"
 
 
 @pytest.mark.parametrize("paired", [False, True])
