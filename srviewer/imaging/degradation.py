@@ -13,7 +13,7 @@ from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Image, as_image, colour_count
 from srviewer.imaging.display import to_whole_numbers
 from srviewer.imaging.kernels import Kernel
-from srviewer.imaging.limits import strips
+from srviewer.imaging.limits import lenient_pillow, strips
 from srviewer.imaging.planes import Levels, from_planes, to_planes
 from srviewer.imaging.preparation import data_levels, fill_unusable
 from srviewer.imaging.resampling import shrink
@@ -98,7 +98,9 @@ def _compress(colours: Image, levels: Levels, quality: int) -> None:
         stream, "JPEG", quality=quality
     )
     stream.seek(0)
-    decoded = np.atleast_3d(np.asarray(JpegImageFile(stream)))
+    with lenient_pillow():
+        compressed = JpegImageFile(stream)
+    decoded = np.atleast_3d(np.asarray(compressed))
     values = np.linspace(*levels, 256)
     table = (values if colours.dtype.kind == "f" else values.round()).astype(colours.dtype)
     for strip in strips(colours.shape):

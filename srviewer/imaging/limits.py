@@ -1,6 +1,10 @@
 """How large an image may be, and keeping the working memory for a large one small."""
 
 import math
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from srviewer.errors import SrviewerError
 
@@ -9,6 +13,7 @@ MAX_OUTPUT_PIXELS = 4_000_000_000
 _SMALL_BYTES = 2**26
 """Not worth asking the system about."""
 _STRIP_PIXELS = 2**19
+_PILLOW_LOCK = threading.Lock()
 
 
 def available_memory() -> int:
@@ -27,6 +32,22 @@ def require_room(shape: tuple[int, ...], sample_bytes: int) -> None:
     """Refuse a result that is too large, leaving as much again for the steps towards it."""
     if excess := _excess(shape, 2 * sample_bytes, MAX_OUTPUT_PIXELS):
         raise SrviewerError(f"The result would be {excess} Choose a smaller size.")
+
+
+@contextmanager
+def lenient_pillow() -> Iterator[None]:
+    """For every file that Pillow opens: its own size limit is below ours, and it warns of harmless tags.
+
+    Both settings belong to the whole process, so threads take turns, and a caller gets its own back.
+    """
+    import PIL.Image
+
+    with _PILLOW_LOCK, warnings.catch_warnings(action="ignore"):
+        limit, PIL.Image.MAX_IMAGE_PIXELS = PIL.Image.MAX_IMAGE_PIXELS, None
+        try:
+            yield
+        finally:
+            PIL.Image.MAX_IMAGE_PIXELS = limit
 
 
 def _excess(shape: tuple[int, ...], sample_bytes: int, most_pixels: int) -> str:

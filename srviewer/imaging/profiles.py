@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from srviewer.imaging.arrays import Image, colour_count
+from srviewer.imaging.limits import lenient_pillow
 
 
 def profile_space(profile: bytes | None) -> str:
@@ -35,7 +36,7 @@ def separations_to_srgb(path: Path, profile: bytes | None, plain: Image) -> Imag
 
     if (transform := _transform(profile)) is None:
         return plain
-    with path.open("rb") as stream:
+    with lenient_pillow(), path.open("rb") as stream:
         is_jpeg = stream.read(2) == b"\xff\xd8"
         stream.seek(0)
         try:

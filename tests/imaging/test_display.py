@@ -50,7 +50,7 @@ def test_a_format_without_profiles_gets_the_right_colours(tmp_path, photo):
 
 @pytest.mark.parametrize("suffix", ["jpg", "tif"])
 @pytest.mark.parametrize("orientation", [1, 3, 6])
-def test_cmyk_goes_through_the_profile_of_its_inks(tmp_path, suffix, orientation):
+def test_cmyk_goes_through_the_profile_of_its_inks(tmp_path, monkeypatch, suffix, orientation):
     # A press on which any ink prints black.
     identity, ramp = struct.pack(">9i", *(65536 * np.eye(3, dtype=int).ravel())), bytes(range(256))
     table = bytes([255, 128, 128] + [0, 128, 128] * 15)
@@ -63,6 +63,7 @@ def test_cmyk_goes_through_the_profile_of_its_inks(tmp_path, suffix, orientation
         icc_profile=profile(b"prtr", b"CMYK", b"Lab ", b"A2B0", lut),
         exif=exif,
     )
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)  # Pillow's limit is not ours
     picture = read_image(path)
     expected = np.rot90(np.tile(np.repeat([0, 255], 16), (16, 1)), {1: 0, 3: 2, 6: -1}[orientation])
     assert np.abs(picture.pixels - expected[..., None]).max() <= 3

@@ -8,6 +8,7 @@ import pytest
 import tifffile
 from PIL import Image, ImageOps, PngImagePlugin
 
+from srviewer import degrade
 from srviewer.errors import SrviewerError
 from srviewer.imaging import limits
 from srviewer.imaging.files import list_images, read_header, read_image, write_image
@@ -213,6 +214,17 @@ def test_so_is_one_past_the_free_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "available_memory", lambda: 150_000_000)
     with pytest.raises(SrviewerError, match=r"free memory holds 25 megapixels: about 5000×5000"):
         read_image(claiming_size(tmp_path / "a.png", 10_000, 10_000))
+
+
+def test_pillows_lower_limit_refuses_nothing_and_is_left_as_it_was(tmp_path, monkeypatch, photo):
+    Image.fromarray(photo).save(stray := tmp_path / "stray.jpg")
+    stray.write_bytes(stray.read_bytes().replace(b"\xff\xdb", b"\0\0\0\xff\xdb", 1))
+    Image.fromarray(photo).save(tmp_path / "a.mpo", save_all=True, append_images=[Image.fromarray(photo)])
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
+    assert read_image(stray).pixels.shape == photo.shape
+    assert "2 pages" in read_image(tmp_path / "a.mpo").notes[0]
+    assert degrade(photo, jpeg=75).shape == (48, 60, 3)
+    assert Image.MAX_IMAGE_PIXELS == 10
 
 
 def test_listing_a_folder(tmp_path):

@@ -1,8 +1,9 @@
 """What OpenImageIO does not tell about a JPEG."""
 
 import re
-import warnings
 from pathlib import Path
+
+from srviewer.imaging.limits import lenient_pillow
 
 _HARMLESS = re.compile(
     r"extraneous bytes before marker 0x(?!d[0-7])|unknown JFIF revision|Invalid SOS parameters"
@@ -14,7 +15,7 @@ def upright_shape(path: Path) -> tuple[int, int, int] | None:
     from PIL.JpegImagePlugin import JpegImageFile
 
     try:
-        with warnings.catch_warnings(action="ignore"), JpegImageFile(path) as image:
+        with lenient_pillow(), JpegImageFile(path) as image:
             turned = image.getexif().get(0x0112) in (5, 6, 7, 8)
             height, width = image.size if turned else image.size[::-1]
             return height, width, 1 if image.mode == "L" else 3
@@ -29,7 +30,7 @@ def is_whole_despite(complaint: str, path: Path) -> bool:
     if not all(_HARMLESS.search(line) for line in complaint.splitlines()):
         return False
     try:
-        with warnings.catch_warnings(action="ignore"), JpegImageFile(path) as image:
+        with lenient_pillow(), JpegImageFile(path) as image:
             image.draft(None, (1, 1))
             image.load()
     except (OSError, SyntaxError):
@@ -45,11 +46,7 @@ def picture_count(path: Path) -> int:
     from PIL.JpegImagePlugin import jpeg_factory
 
     try:
-        with (
-            warnings.catch_warnings(action="ignore"),
-            path.open("rb") as stream,
-            jpeg_factory(stream) as image,
-        ):
+        with lenient_pillow(), path.open("rb") as stream, jpeg_factory(stream) as image:
             entries = getattr(image, "mpinfo", {}).get(0xB002, [])
     except (OSError, SyntaxError):
         return 1
