@@ -32,8 +32,8 @@ def fitted(image, scale=2, history=None, **values):
 def test_em_matches_scikit_learn():
     random = np.random.default_rng(1)
     clusters = [random.normal(size=(800, 5)) @ random.normal(size=(5, 5)) + shift for shift in (-2, 0, 2)]
-    points = np.vstack(clusters).T.astype(np.float32)
-    start = seed_responsibilities(points, 3, random)
+    points = random.permutation(np.vstack(clusters)).T.astype(np.float32)
+    start = seed_responsibilities(points, 3)
     (first, *_, ours), likelihoods = fit_mixture(points, start, 6, 0.01)
     oracle = GaussianMixture(
         3,
@@ -116,6 +116,19 @@ def test_threads_and_watching_do_not_change_the_pixels(monkeypatch):
     likelihood, criterion = history.curves
     assert (np.diff(likelihood.y) > 0).all()
     assert criterion.y[1] < criterion.y[0]
+
+
+@pytest.mark.parametrize(("method", "values"), [("gmm", {}), ("vq", {"training": "self"})])
+def test_the_order_that_a_processor_partitions_in_does_not_change_the_pixels(monkeypatch, method, values):
+    image = data.camera()[:256, :256]
+    expected = srviewer.upscale(image, 2, method, **values)
+
+    def backwards(keys, count):
+        order = np.argsort(keys)
+        return np.r_[order[:count][::-1], order[count:]]
+
+    monkeypatch.setattr(np, "argpartition", backwards)
+    np.testing.assert_array_equal(srviewer.upscale(image, 2, method, **values), expected)
 
 
 def test_bic_chooses_its_lowest_point():

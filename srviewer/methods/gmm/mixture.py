@@ -125,9 +125,9 @@ def bic(mixture: Mixture, likelihood: float, count: int) -> float:
     return mixture.parameter_count * math.log(count) - 2 * count * likelihood
 
 
-def seed_responsibilities(points: Array, components: int, random: np.random.Generator) -> Array:
-    """Give each point to the nearest of a few points drawn at random."""
-    seeds = points[:, random.integers(points.shape[1], size=components)]
+def seed_responsibilities(points: Array, components: int) -> Array:
+    """Give each point to the nearest of the first few. The points must come in a random order."""
+    seeds = points[:, :components]
     nearest = ((seeds**2).sum(axis=0) - 2 * points.T @ seeds).argmin(axis=1)
     return (nearest == np.arange(components)[:, None]).astype(np.float32)
 

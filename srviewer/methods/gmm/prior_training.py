@@ -3,6 +3,7 @@
 import numpy as np
 
 from srviewer.imaging.arrays import Array
+from srviewer.methods.common.regression import weighted_sample
 from srviewer.methods.core.records import Curve
 from srviewer.methods.gmm.examples import Example
 from srviewer.methods.gmm.mixture import Mixture, bic, fit_mixture, monomial_count, seed_responsibilities
@@ -44,9 +45,8 @@ def learn_prior(
     high_size = min(parameters.directions // 4 if parameters.directions else area, area)
 
     # Errors on strong edges cost the most, so those patches are drawn more often.
-    random = np.random.default_rng(parameters.seed)
-    count = min(_EM_PATCHES, _EM_TERMS // monomial_count(low_size + high_size), len(vectors))
-    chosen = np.argpartition(random.exponential(size=len(vectors)) / contrasts, count - 1)[:count]
+    count = min(_EM_PATCHES, _EM_TERMS // monomial_count(low_size + high_size))
+    chosen = weighted_sample(contrasts, count, np.random.default_rng(parameters.seed))
     low, high = vectors[chosen], details[chosen]
     basis = leading_directions(low.T @ low, low_size)
     high_basis = leading_directions(high.T @ high, high_size) if parameters.directions else np.eye(area)
@@ -67,7 +67,7 @@ def _choose_mixture(
     points: Array, parameters: GmmParameters, progress: Progress, watched: bool
 ) -> tuple[list[Mixture], list[Curve]]:
     def fit(components: int, progress: Progress) -> tuple[list[Mixture], list[float]]:
-        start = seed_responsibilities(points, components, np.random.default_rng(parameters.seed))
+        start = seed_responsibilities(points, components)
         return fit_mixture(points, start, parameters.passes, _VARIANCE_FLOOR, progress)
 
     fits, criteria, curves = {}, {}, []

@@ -10,6 +10,7 @@ from srviewer.imaging.arrays import Array, Plane
 from srviewer.imaging.kernels import BILINEAR, Kernel
 from srviewer.imaging.resampling import enlarge, shrink
 from srviewer.imaging.tiling import Region, spread
+from srviewer.methods.common.regression import weighted_sample
 from srviewer.methods.core.interface import Problem
 from srviewer.runtime.parallel import Progress, map_parallel
 
@@ -42,12 +43,7 @@ def draw_positions(small: Plane, count: int, random: np.random.Generator) -> tup
     """Rows and columns of up to ``count`` blocks. Flat blocks teach little, so they are drawn less often."""
     centres = small[1:-2, 1:-2], small[1:-2, 2:-1], small[2:-1, 1:-2], small[2:-1, 2:-1]
     contrast = np.abs(centres[0] - centres[3]) + np.abs(centres[1] - centres[2])
-    chosen = np.arange(contrast.size)
-    if count < contrast.size:
-        keys = random.standard_exponential(contrast.size, np.float32) / (contrast.ravel() + 0.01).clip(
-            max=0.2
-        )
-        chosen = np.argpartition(keys, count)[:count]
+    chosen = weighted_sample((contrast.ravel() + 0.01).clip(max=0.2), count, random)
     return np.divmod(chosen, max(contrast.shape[1], 1))
 
 
