@@ -5,12 +5,12 @@ venv=${SRVIEWER_VENV:-$root/.venv}
 
 find_python() {
     for candidate in ${PYTHON:-} python3 python3.14 python3.13 python3.12 python3.11 python; do
-        if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+        if "$candidate" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null; then
             echo "$candidate"
             return
         fi
     done
-    echo "srviewer needs Python 3.11 or newer. Install it, or name it in PYTHON." >&2
+    echo "srviewer needs Python 3.11 to 3.14. Install one, or name it in PYTHON." >&2
     return 1
 }
 
@@ -48,13 +48,14 @@ need_qt_libraries() {
     [ -z "$missing" ] || install_packages $missing
 }
 
-# need_environment [EXTRA]: installs again only when pyproject.toml has changed or the checkout has moved.
+# need_environment [EXTRAS]: installs the versions in constraints.txt, and again only when they or pyproject.toml
+# have changed or the checkout has moved. An install of `dev,torch` also serves `dev`, and any serves none.
 need_environment() {
     python=$venv/bin/python
     [ ! -d "$venv/Scripts" ] || python=$venv/Scripts/python
-    local stamp=$venv/.installed-${1:-base} state base
-    state="$root $(cksum <"$root/pyproject.toml")"
-    if [ -x "$python" ] && grep -qsxF "$state" "$stamp" "$venv/.installed-dev"; then
+    local stamp=$venv/.installed-${1:-} state base
+    state="$root $(cat "$root/pyproject.toml" "$root/constraints.txt" | cksum)"
+    if [ -x "$python" ] && grep -qsxF "$state" "$stamp"*; then
         return
     fi
     echo "Setting up $venv. This is needed only once." >&2
@@ -64,6 +65,7 @@ need_environment() {
         "$base" -m venv "$venv"
         [ ! -d "$venv/Scripts" ] || python=$venv/Scripts/python
     fi
-    (cd "$root" && "$python" -m pip install --quiet --disable-pip-version-check --editable ".${1:+[$1]}" >&2)
+    (cd "$root" && "$python" -m pip install --quiet --disable-pip-version-check \
+        --constraint constraints.txt --editable ".${1:+[$1]}" >&2)
     echo "$state" >"$stamp"
 }

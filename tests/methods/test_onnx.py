@@ -1,7 +1,8 @@
 import json
-import sys
 
 import numpy as np
+import onnx
+import onnxruntime
 import pytest
 from PIL import Image
 
@@ -12,8 +13,6 @@ from srviewer.methods.core.engine import fit, pose_problem
 from srviewer.methods.external.onnx import ONNX, model_scale
 from srviewer.workflows.upscaling import upscale
 
-onnx = pytest.importorskip("onnx")
-onnxruntime = pytest.importorskip("onnxruntime")
 node = onnx.helper.make_node
 
 
@@ -183,10 +182,3 @@ def test_progress_is_reported_and_cancels(tmp_path):
 def test_an_unsuitable_model_is_told_why(tmp_path, build, reason):
     with pytest.raises(SrviewerError, match=reason):
         upscale(noise(8, 8, 3), 2, "onnx", model=build(tmp_path / "m.onnx"))
-
-
-def test_without_the_runtime_the_message_says_what_to_install(tmp_path, monkeypatch):
-    model = network(tmp_path / "m.onnx")
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(SrviewerError, match=r"srviewer\[onnx\]"):
-        model_scale(model)

@@ -166,12 +166,8 @@ def _cached_network(path: Path, modified: int, size: int) -> Network:
 
 
 def _open_session(path: Path) -> Any:
-    try:
-        import onnxruntime
-    except ImportError as error:
-        raise SrviewerError(
-            'ONNX models need ONNX Runtime. Install it with: pip install "srviewer[onnx]"'
-        ) from error
+    import onnxruntime
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # tiles already run side by side on our own pool
     options.log_severity_level = 4  # failures reach the user as messages, and some probes are meant to fail

@@ -1,4 +1,5 @@
 import numpy as np
+import onnx
 import pytest
 from PIL import Image, ImageFilter
 from PySide6.QtCore import Qt
@@ -141,9 +142,6 @@ def test_a_comparison_reopens_in_a_new_window_after_a_move(
 
 @pytest.fixture
 def repeater():
-    onnx = pytest.importorskip("onnx")
-    pytest.importorskip("onnxruntime")
-
     def build(path, scale):
         text = f"""<ir_version: 9, opset_import: ["" : 17]>
             repeat (float[1, 3, h, w] x) => (float[1, 3, H, W] y) <float[4] s = {{1, 1, {scale}, {scale}}}>
