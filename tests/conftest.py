@@ -1,5 +1,7 @@
 import os
+import queue
 import sys
+import threading
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from srviewer.comparison.samples import SAMPLES
 from srviewer.errors import Cancelled
 from srviewer.imaging.files import read_image
+from srviewer.runtime.scheduler import Scheduler
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile(
@@ -69,3 +72,30 @@ def command(monkeypatch, capsys, tmp_path):
         return SimpleNamespace(code=stop.value.code, out=out, err=err)
 
     return run
+
+
+class Loop:
+    """A scheduler with real threads. They start only when asked, so that a test can first set the scene."""
+
+    def __init__(self):
+        self.posted, self.waiting, self.errors, self.threads = queue.Queue(), [], [], []
+        self.scheduler = Scheduler(self.waiting.append, self.posted.put, on_error=self.errors.append)
+
+    def start(self):
+        while self.waiting:
+            self.threads.append(threading.Thread(target=self.waiting.pop(), daemon=True))
+            self.threads[-1].start()
+
+    def finish(self):
+        while self.scheduler.tasks:
+            self.start()
+            self.posted.get(timeout=120)()
+        for thread in self.threads:
+            thread.join()
+        while not self.posted.empty():
+            self.posted.get()()
+
+
+@pytest.fixture
+def loop():
+    return Loop()

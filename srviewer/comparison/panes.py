@@ -3,19 +3,17 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
+from srviewer.comparison.scheduling.drafts import JobState
 from srviewer.comparison.setup import Mode, Pinned, Setup
 from srviewer.comparison.source import Request, Stamp
 from srviewer.imaging.metrics import Score
 from srviewer.methods.core.interface import Method
 from srviewer.methods.core.parameters import describe
 from srviewer.methods.core.registry import get_method
-
-if TYPE_CHECKING:
-    from srviewer.comparison.scheduling.jobs import Job
 
 INPUT = "input"
 TRUTH = "truth"
@@ -39,7 +37,7 @@ class Pane:
     score: Score | None = None
     stale: Pyramid | None = None
     """The old picture, until the new one is ready."""
-    job: "Job | None" = None
+    job: JobState | None = None
     error: str = ""
     stopped: bool = False
     """The user cancelled its work."""

@@ -12,7 +12,7 @@ from srviewer.comparison.camera_placement import first_camera, moved_camera
 from srviewer.comparison.panes import INPUT, Pane, method_pane, plan_panes
 from srviewer.comparison.samples import is_sample
 from srviewer.comparison.scheduling.cache import Cache
-from srviewer.comparison.scheduling.scheduler import MAX_CACHE_BYTES, Scheduler
+from srviewer.comparison.scheduling.pane_updater import MAX_CACHE_BYTES, PaneUpdater
 from srviewer.comparison.setup import (
     BASELINE_METHOD,
     Layout,
@@ -28,9 +28,7 @@ from srviewer.comparison.source import Request, Source, Stamp, load_source
 from srviewer.imaging.metrics import Protocol, Score
 from srviewer.imaging.tiling import Region
 from srviewer.methods.core.registry import METHODS, get_method
-from srviewer.runtime.tasks import Tasks, do_nothing
-
-_LOADING = "load the source"
+from srviewer.runtime.scheduler import Scheduler, do_nothing
 
 
 class Change(Enum):
@@ -42,17 +40,19 @@ class Change(Enum):
 
 
 class Comparison:
-    """Use it from one thread. With the default ``tasks``, each call returns once its work is done."""
+    """Use it from one thread. With the default ``scheduler``, each call returns once its work is done."""
 
-    def __init__(self, tasks: Tasks | None = None, notify: Callable[[Change], None] = do_nothing) -> None:
-        self.tasks = tasks or Tasks()
+    def __init__(
+        self, scheduler: Scheduler | None = None, notify: Callable[[Change], None] = do_nothing
+    ) -> None:
+        self.scheduler = scheduler or Scheduler()
         self.setup, self.view = Setup(), View()
         self.source: Source | None = None
         """The one on show. While another is loading, no pane has a result."""
         self.panes: list[Pane] = []
         self.viewport: Size = (400, 400)
         self.methods_by_mode = {mode: default_methods(mode) for mode in Mode}
-        self.scheduler = Scheduler(self.tasks, self._region_to_fill_first, lambda: notify(Change.PANES))
+        self.updater = PaneUpdater(self.scheduler, self._region_to_fill_first, lambda: notify(Change.PANES))
         self._notify = notify
         self._sources: Cache[Source] = Cache(MAX_CACHE_BYTES // 4, 8)
         self._stamps: dict[Path, Stamp] = {}
@@ -85,7 +85,7 @@ class Comparison:
 
     @property
     def busy(self) -> bool:
-        return bool(self.tasks.running)
+        return bool(self.scheduler.tasks)
 
     @property
     def camera(self) -> Camera:
@@ -133,7 +133,7 @@ class Comparison:
     def refresh(self) -> None:
         """Read again the files that have changed, and resume work that was cancelled or failed."""
         self._stamps = {}
-        self.scheduler.forget_failures()
+        self.updater.forget_failures()
         self._apply(self.setup)
 
     def set_parameters(self, method: str, **values: Any) -> None:
@@ -163,7 +163,7 @@ class Comparison:
         )
 
     def cancel(self) -> None:
-        self.tasks.cancel_visible()
+        self.scheduler.cancel_visible()
 
     # Changing how it is looked at
 
@@ -212,16 +212,17 @@ class Comparison:
         self._stamps = {path: self._stamps.get(path) or Stamp.of(path) for path in paths}
         request = Request.of(setup, self._stamps) if setup.image else None
         ready = self.source if self.source and self.source.request == request else self._sources.get(request)
+        if self._loading != request:
+            self.scheduler.cancel(self._loading)
         if ready or request is None:
-            self.tasks.cancel(_LOADING)
             self._adopt(ready)
             return
         started, self._loading = self._loading == request, request
         self._plan(None)
         if not started:
             earlier = self.source
-            self.tasks.run(
-                _LOADING,
+            self.scheduler.submit(
+                request,
                 lambda progress: load_source(request, earlier, progress),
                 self._adopt,
                 self._give_up,
@@ -258,7 +259,7 @@ class Comparison:
         self._apply(setup)
         self._notify(Change.VIEW)
         if message:
-            self.tasks.report_error(message)
+            self.scheduler.report_error(message)
 
     def _plan(self, source: Source | None) -> None:
         old = {pane.id: pane.result.pyramid if pane.result else pane.stale for pane in self.panes}
@@ -269,7 +270,7 @@ class Comparison:
         self._baseline = method_pane(self.setup, BASELINE_METHOD) if has_truth else None
         view = self.view
         self._keep_selection_valid()
-        self.scheduler.serve(self.panes + ([self._baseline] if self._baseline else []), source, self.protocol)
+        self.updater.serve(self.panes + ([self._baseline] if self._baseline else []), source, self.protocol)
         self._notify(Change.SETUP)
         if view != self.view:
             self._notify(Change.VIEW)

@@ -1,4 +1,4 @@
-"""The QThreads behind ``Tasks``, and the signals through which widgets hear of changes."""
+"""The QThreads behind ``Scheduler``, and the signals through which widgets hear of changes."""
 
 import ctypes
 import gc
@@ -7,7 +7,7 @@ import sys
 from PySide6.QtCore import QObject, Qt, QThread, QTimer, Signal
 
 from srviewer.comparison.state import Change
-from srviewer.runtime.tasks import Callback
+from srviewer.runtime.scheduler import Callback
 
 
 def release_free_memory() -> None:

@@ -106,6 +106,11 @@ def checkpoint() -> None:
     getattr(_running, "check", lambda: None)()
 
 
+def wait_for_queued(seconds: float) -> bool:
+    """Inside a ``progress`` callback: whether the pool has finished all that this thread has given it."""
+    return not wait(getattr(_running, "queued", ()), seconds).not_done
+
+
 def map_parallel(
     function: Callable[[_Item], _Result], items: Sequence[_Item], progress: Progress = no_progress
 ) -> list[_Result]:
@@ -149,6 +154,7 @@ def map_parallel(
                     results.append(run(item, report))
                     report()
                     continue
+                _running.queued = queued
                 queued.append(_pool(threads, os.getpid()).submit(run, item, stop_if_abandoned))
                 if len(queued) > 2 * threads:
                     collect()
@@ -157,4 +163,5 @@ def map_parallel(
         finally:
             abandoned.set()
             wait([future for future in queued if not future.cancel()])
+            queued.clear()
     return results

@@ -1,41 +1,80 @@
-"""Letting the most urgent work have all the cores."""
+"""Giving all the cores to the most urgent work, so that it ends soonest and is timed alone."""
 
+import math
 import threading
+import time
 from collections.abc import Callable, Hashable
-from typing import Any
+from enum import IntEnum, auto
 
-_PATIENCE = 0.02
-"""Seconds between looks, while waiting, for a cancel or for a camera move that changed the order."""
+from srviewer.runtime.parallel import wait_for_queued
+
+_POLL_SECONDS = 0.02
+"""Between looks for a camera move that changed the order."""
+_HANDOVER_SECONDS = 0.25
+"""How long the user waits for a step that cannot pause, such as compiling, before both run at once."""
+
+
+class Priority(IntEnum):
+    """From the most urgent to the least."""
+
+    REQUEST = auto()
+    """What the user is waiting for: a file, a dialog's work, a map, an explanation."""
+    IN_VIEW = auto()
+    REPLAY = auto()
+    """A view that fits a method again, which may take longer than any pane."""
+    OUT_OF_VIEW = auto()
+    SCORES = auto()
+    SWEEP = auto()
+    FOLDER = auto()
+    IDLE = auto()
+
+
+Rank = tuple[Priority, float]
+"""A priority, and a cost that puts quick work first within it."""
 
 
 class PriorityGate:
-    """Each member has its own thread, and goes on only while no other has a lower rank."""
+    """Each member has its own thread, and goes on only while no other comes before it."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._ranks: dict[Hashable, Callable[[], Any]] = {}
+        self._ranks: dict[Hashable, Callable[[], Rank]] = {}
+        self._at_work: set[Hashable] = set()
 
-    @property
-    def members(self) -> list[Any]:
-        with self._changed:
-            return list(self._ranks)
-
-    def join(self, member: Hashable, rank: Callable[[], Any]) -> None:
+    def join(self, member: Hashable, rank: Callable[[], Rank]) -> None:
         with self._changed:
             self._ranks[member] = rank
 
-    def leave(self, member: Hashable) -> None:
+    def leave(self, member: Hashable, *, stopped: bool) -> None:
+        """A member that was cancelled has left, but it uses the cores until it has ``stopped``."""
         with self._changed:
             self._ranks.pop(member, None)
+            if stopped:
+                self._at_work.discard(member)
             self._changed.notify_all()
 
-    def wait(self, member: Hashable, check_cancel: Callable[[], None]) -> None:
+    def wait(self, member: Hashable) -> float:
+        """Block until the member may go on, or has left. Returns the seconds for which it stood still."""
         with self._changed:
-            while True:
-                check_cancel()
-                if member not in self._ranks or min(self._ranks, key=self._rank_of) is member:
-                    return
-                self._changed.wait(_PATIENCE)
+            if member in self._at_work and self._is_first(member):
+                return 0
+        while member in self._ranks and not wait_for_queued(_POLL_SECONDS):
+            pass  # its tiles in the pool are still its own work
+        start, deadline = time.perf_counter(), math.inf
+        with self._changed:
+            while member in self._ranks:
+                if member in self._at_work:
+                    self._at_work.remove(member)
+                    self._changed.notify_all()
+                if not self._is_first(member):
+                    deadline = math.inf
+                elif not self._at_work or time.perf_counter() > deadline:
+                    self._at_work.add(member)
+                    break
+                elif self._ranks[member]()[0] < Priority.SWEEP:  # from there on, true times matter more
+                    deadline = min(deadline, time.perf_counter() + _HANDOVER_SECONDS)
+                self._changed.wait(_POLL_SECONDS)
+        return time.perf_counter() - start
 
-    def _rank_of(self, member: Hashable) -> Any:
-        return self._ranks[member]()
+    def _is_first(self, member: Hashable) -> bool:
+        return min(self._ranks, key=lambda each: self._ranks[each](), default=None) is member

@@ -50,7 +50,6 @@ def pixel_story(fitted: Fitted, truth: Image | None, pixel: tuple[int, int]) -> 
     explanation = explain_pixel(fitted, pixel)
     vote_cards = VoteCards(fitted, truth, explanation)
     story = PixelStory(explanation, _contributions(explanation), vote_cards.true_value(), vote_cards)
-    story.cards(story.loudest)  # whatever they have to load is loaded here, away from the window's thread
     return story
 
 

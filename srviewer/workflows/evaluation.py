@@ -1,7 +1,6 @@
 """Scoring methods on a folder of images."""
 
 import dataclasses
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -17,6 +16,7 @@ from srviewer.methods.core.engine import check_scale
 from srviewer.methods.core.interface import Method
 from srviewer.methods.core.parameters import values_of
 from srviewer.runtime.parallel import Progress, no_progress, nth_share, share
+from srviewer.runtime.scheduler import work_clock
 from srviewer.workflows.datasets import Case, Dataset
 from srviewer.workflows.tables import Column, Table
 from srviewer.workflows.upscaling import Recipe
@@ -162,9 +162,9 @@ def evaluate(
                 attempt = nth_share(step, place, len(recipes))
                 if not rows:  # loading code and models is no part of a method's time
                     recipe.apply(small[:_WARM_UP_SIDE, :_WARM_UP_SIDE], share(attempt, 0, 0))
-                start = time.perf_counter()
+                start = work_clock()
                 result = recipe.apply(small, share(attempt, 0, 0.9))
-                seconds = time.perf_counter() - start
+                seconds = work_clock() - start
                 found.append(
                     Row(
                         case,

@@ -1,7 +1,6 @@
 """Trying one parameter at several values."""
 
 import dataclasses
-import time
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from srviewer.methods.core.engine import fit
 from srviewer.methods.core.interface import Method
 from srviewer.methods.core.parameters import Parameter
 from srviewer.runtime.parallel import Progress, no_progress, nth_share, share
+from srviewer.runtime.scheduler import work_clock
 
 POINTS = 9
 
@@ -48,12 +48,12 @@ def sweep(
     """Each trial as soon as it is done. Its time includes fitting, as a pane's does."""
     for index, value in enumerate(values):
         part = nth_share(progress, index, len(values))
-        start = time.perf_counter()
+        start = work_clock()
         fitted = fit(
             source.problem, method, dataclasses.replace(parameters, **{name: value}), share(part, 0, 0.4)
         )
         pixels = fitted.run(share(part, 0.4, 0.9), strength=strength)
-        seconds, truth = time.perf_counter() - start, source.truth
+        seconds, truth = work_clock() - start, source.truth
         psnr = (
             None
             if truth is None

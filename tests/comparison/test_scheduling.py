@@ -1,49 +1,19 @@
 """The order of work, with real threads."""
 
-import queue
-import threading
-
 import numpy as np
-import pytest
 
 import srviewer
 from srviewer.comparison.camera import Camera
-from srviewer.comparison.scheduling.jobs import Draft
+from srviewer.comparison.scheduling.drafts import Draft
 from srviewer.comparison.setup import Pasted
 from srviewer.comparison.state import Comparison
 from srviewer.imaging.files import Metadata, Picture
-from srviewer.runtime.tasks import Tasks
-
-
-class Loop:
-    """Threads start only in ``finish``, so that a test can first set the scene."""
-
-    def __init__(self):
-        self.posted, self.waiting, self.errors = queue.Queue(), [], []
-        self.tasks = Tasks(self.waiting.append, self.posted.put, on_error=self.errors.append)
-
-    def finish(self):
-        threads = []
-        while self.tasks.running:
-            while self.waiting:
-                threads.append(threading.Thread(target=self.waiting.pop()))
-                threads[-1].start()
-            self.posted.get(timeout=120)()
-        for thread in threads:
-            thread.join()
-        while not self.posted.empty():
-            self.posted.get()()
-
-
-@pytest.fixture
-def loop():
-    return Loop()
 
 
 def test_every_panes_view_is_filled_before_the_rest_and_the_pixels_are_the_same(loop, monkeypatch):
     monkeypatch.setenv("SRVIEWER_THREADS", "1")
     pixels = np.random.default_rng(0).integers(0, 256, (1000, 1000), np.uint8)
-    comparison, order, take_in = Comparison(loop.tasks), [], Draft.take_in
+    comparison, order, take_in = Comparison(loop.scheduler), [], Draft.take_in
     comparison.open(Pasted(Picture(pixels, Metadata(), [])), methods=())
     loop.finish()
 
@@ -61,28 +31,9 @@ def test_every_panes_view_is_filled_before_the_rest_and_the_pixels_are_the_same(
         np.testing.assert_array_equal(comparison.pane(name).result.pixels, srviewer.upscale(pixels, 2, name))
 
 
-def test_a_superseded_task_is_never_heard_from(loop):
-    heard = []
-
-    def work(name):
-        loop.tasks.post("key", lambda: heard.append(f"part of {name}"))
-        return name
-
-    loop.tasks.run("key", lambda _: work("old"), heard.append)
-    loop.tasks.run("key", lambda _: work("new"), heard.append)
-    loop.finish()
-    assert heard == ["part of new", "new"]
-
-
-def test_an_unexpected_error_becomes_a_message(loop):
-    loop.tasks.run("key", lambda _: 1 / 0, pytest.fail)
-    loop.finish()
-    assert "ZeroDivisionError" in loop.errors[0]
-
-
 def test_cancelling_an_open_goes_back_to_what_was_on_show(loop):
     first, second = (Pasted(Picture(np.zeros((side, side), np.uint8), Metadata(), [])) for side in (8, 9))
-    comparison = Comparison(loop.tasks)
+    comparison = Comparison(loop.scheduler)
     comparison.open(first, methods=("bicubic",))
     loop.finish()
     before = comparison.pane("bicubic").result

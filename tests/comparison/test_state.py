@@ -66,7 +66,7 @@ def test_going_back_finds_the_earlier_results(comparison):
 
 
 def test_the_cache_stays_within_its_bound(comparison):
-    cache = comparison.scheduler.cache
+    cache = comparison.updater.cache
     cache.max_bytes = 3 * array_bytes(comparison.pane("bicubic").result)
     comparison.change(methods=("bicubic",))
     for seed in range(8):

@@ -177,8 +177,8 @@ def test_random_use(empty_window, files, drop, settle, caplog):
             read_image(path)  # whatever was saved is whole
             if path != window.comparison.setup.image:
                 path.unlink()
-        scheduler = window.comparison.scheduler  # what is left without its cache must not grow
-        scheduler.cache = Cache(scheduler.cache.max_bytes, scheduler.cache.max_items)
+        updater = window.comparison.updater  # what is left without its cache must not grow
+        updater.cache = Cache(updater.cache.max_bytes, updater.cache.max_items)
         gc.collect()
         assert sum(type(item) is Result for item in gc.get_objects()) < results_before + 60
         assert window.workers.rest.isActive()

@@ -59,10 +59,10 @@ class BatchDialog(WorkDialog):
                 return
         overwrite, kept = verb == "Replace", set(existing)
         items = [item for item in items if overwrite or item.output not in kept]
-        recipe, tasks, key = self.fields.recipe, self.main_window.tasks, self.task_key
+        recipe, scheduler = self.fields.recipe, self.main_window.scheduler
 
         def report(outcome: Outcome) -> None:
-            tasks.post(key, lambda: self._note_outcome(outcome))
+            scheduler.post(lambda: self._note_outcome(outcome))
 
         self.run(
             lambda progress: run_batch(

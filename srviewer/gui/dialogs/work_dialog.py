@@ -106,7 +106,7 @@ class WorkDialog(QDialog):
         self.report.hide()
         self._began = time.monotonic()
         self._show_working(True)
-        self.main_window.tasks.run(self.task_key, work, finish, self.show_problem)
+        self.main_window.scheduler.submit(self.task_key, work, finish, self.show_problem)
 
     def note(self, line: str) -> None:
         self.report.appendPlainText(line)
@@ -122,7 +122,7 @@ class WorkDialog(QDialog):
         if not self.working:
             super().reject()
             return
-        self.main_window.tasks.cancel(self.task_key)
+        self.main_window.scheduler.cancel(self.task_key)
         self._show_working(False)
         self.state.setText("Cancelled.")
 
@@ -151,6 +151,6 @@ class WorkDialog(QDialog):
         self.state.clear()
 
     def _show_progress(self) -> None:
-        if task := self.main_window.tasks.get(self.task_key):
+        if task := self.main_window.scheduler.get(self.task_key):
             self.bar.setValue(round(100 * task.done))
             self.state.setText(time_left_text(time.monotonic() - self._began, task.done))

@@ -28,7 +28,7 @@ def escape(window: "MainWindow") -> None:
     """Back out of one thing at a time."""
     if any(tool.escape() for tool in window.grid.tools[::-1]):
         return
-    if any(task.label for task in window.tasks.running):
+    if any(task.label for task in window.scheduler.tasks):
         window.comparison.cancel()
     elif window.banner.text:
         window.banner.hide()

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 from numba.core import event
 from PySide6.QtCore import QObject, Signal
 
+from srviewer.runtime.priority import Priority
+
 if TYPE_CHECKING:
     from srviewer.gui.shell.main_window import MainWindow
 
@@ -45,11 +47,13 @@ class KernelWarmup(QObject):
             self._window.banner.inform(PREPARING, stay=True)
 
     def _warm_up_when_idle(self) -> None:
-        if not (self._started or self._window.tasks.running):
+        if not (self._started or self._window.scheduler.tasks):
             from srviewer.methods.core.warmup import warm_up
 
             self._started = True
-            self._window.tasks.run(_WARMING_UP, warm_up, self._finish, self._finish)
+            self._window.scheduler.submit(
+                _WARMING_UP, warm_up, self._finish, self._finish, priority=Priority.IDLE
+            )
 
     def _finish(self, _: object) -> None:
         """A kernel that failed here will fail again in its pane, which is the place to say so."""

@@ -23,7 +23,7 @@ from srviewer.gui.widgets.banner import Banner
 from srviewer.gui.widgets.controls import column, set_style_flag
 from srviewer.gui.widgets.theme import THEMES, apply_theme, icon
 from srviewer.gui.workers import Workers
-from srviewer.runtime.tasks import Tasks
+from srviewer.runtime.scheduler import Scheduler
 
 FIRST_SIZE = QSize(1600, 1000)
 
@@ -41,10 +41,10 @@ class MainWindow(Frame):
 
         middle = QWidget()
         self.workers, self.banner = Workers(self), Banner(middle)
-        self.tasks = Tasks(
+        self.scheduler = Scheduler(
             self.workers.spawn, self.workers.post, self.events.tasks_changed.emit, self.banner.warn
         )
-        self.comparison = Comparison(self.tasks, self.events.announce)
+        self.comparison = Comparison(self.scheduler, self.events.announce)
         self.grid, self.files = PaneGrid(self.comparison, self.events), FileOpener(self)
         self.toolbar, self.status = Toolbar(self), StatusBar(self)
         self.method_panel = MethodPanel(self.comparison, self.events)
@@ -143,7 +143,7 @@ class MainWindow(Frame):
         if self.isVisible():
             self.settings.geometry, self.settings.docks = map(pack, self.layout_state())
             self.settings.save(self._settings_file)
-        self.tasks.close()
+        self.scheduler.close()
         self.hide()
         self.workers.join()
         event.accept()

@@ -51,14 +51,14 @@ class StatusBar(QStatusBar):
         window.grid.pointer_moved.connect(self._show_values)
 
     def _watch_work(self) -> None:
-        if not any(task.label for task in self._comparison.tasks.running):
+        if not any(task.label for task in self._comparison.scheduler.tasks):
             self._ticker.stop()
             self.work.hide()
         elif not self._ticker.isActive():
             self._ticker.start()
 
     def _show_work(self) -> None:
-        tasks = [task for task in self._comparison.tasks.running if task.label]
+        tasks = [task for task in self._comparison.scheduler.tasks if task.label]
         if tasks:
             leading = max(tasks, key=lambda task: task.done)
             self.activity.setText(leading.label + (f" and {len(tasks) - 1} more" if tasks[1:] else ""))

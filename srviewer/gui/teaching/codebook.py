@@ -17,9 +17,9 @@ from srviewer.gui.teaching.method_view import MethodView
 from srviewer.gui.teaching.plots import Plot, export_button
 from srviewer.gui.viewer.tools import PaneEvent
 from srviewer.gui.widgets.controls import button, describe, row
-from srviewer.gui.widgets.dock_view import Latest, Work
 from srviewer.imaging.arrays import Array
 from srviewer.runtime.parallel import Progress
+from srviewer.runtime.scheduler import Latest, Work
 from srviewer.teaching.clouds import Cloud, Projection, classes_of, learned
 from srviewer.teaching.lessons import Cue
 from srviewer.teaching.survey import ORDERS, Survey, class_colours, survey
@@ -43,7 +43,7 @@ class CodebookView(MethodView):
         self._cued_pixel: tuple[int, int] | None = None
         self._palette = np.empty((0, 3), np.uint8)
         self._cloud: Cloud | None = None
-        self._projecting = Latest(window.tasks, self._take_cloud, window.banner.warn)
+        self._projecting = Latest(window.scheduler, self._take_cloud)
 
         self.tiles = gallery(self.dock.windowTitle(), "Click a tile to light up its patches.")
         self.tiles.itemSelectionChanged.connect(self._follow_tiles)

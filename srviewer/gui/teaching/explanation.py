@@ -18,8 +18,8 @@ from srviewer.gui.teaching.tiles import TilePanel
 from srviewer.gui.viewer.shapes import outline
 from srviewer.gui.viewer.tools import PaneEvent
 from srviewer.gui.widgets.controls import column, describe, label, row
-from srviewer.gui.widgets.dock_view import Work
 from srviewer.imaging.tiling import Region
+from srviewer.runtime.scheduler import Latest, Work
 from srviewer.teaching.cards import BarCard, Card
 from srviewer.teaching.lessons import Cue
 from srviewer.teaching.pixel_story import PixelStory, edge_near, pixel_story
@@ -41,6 +41,7 @@ class ExplainView(MethodView):
         super().__init__(window, "explain")
         self.pixel: tuple[int, int] | None = None
         self.cards: list[Card] = []
+        self._cards_work = Latest(window.scheduler, self._show_cards)
         tip = "Patches overlap, so several add to one pixel. The comma and full stop keys step through them."
         self.contributions = describe(QComboBox(), "Patch", tip)
         self.contributions.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -101,6 +102,7 @@ class ExplainView(MethodView):
         self.names.clear()
         self.values.clear()
         self.contributions.hide()
+        self._cards_work.forget()
         self._show_cards([])
 
     def look_at(self, pixel: tuple[int, int] | None) -> None:
@@ -156,7 +158,8 @@ class ExplainView(MethodView):
             self.pixel = None
 
     def _show_contribution(self) -> None:
-        self._show_cards(self.found.cards(self.contributions.currentIndex()))
+        story, index = self.found, self.contributions.currentIndex()
+        self._cards_work.request((story, index), lambda progress: story.cards(index))
 
     def _show_cards(self, cards: list[Card]) -> None:
         self.cards, spare = cards, list(self._panels)

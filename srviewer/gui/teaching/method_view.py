@@ -12,9 +12,11 @@ from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source, size_text
 from srviewer.gui.viewer.tools import PaneEvent, PaneTool
 from srviewer.gui.widgets.controls import ElidedLabel, button, column, holding, label, plain_tip, row
-from srviewer.gui.widgets.dock_view import DockView, Latest, Work
+from srviewer.gui.widgets.dock_view import DockView
 from srviewer.imaging.tiling import Region
 from srviewer.methods.core.registry import get_method
+from srviewer.runtime.priority import Priority
+from srviewer.runtime.scheduler import Latest, Work
 from srviewer.teaching.lessons import Cue
 from srviewer.teaching.traces import window_around
 
@@ -53,6 +55,7 @@ class MethodView(DockView):
     """Those that it can show. Empty stands for all."""
     usual_method = "vq"
     wanted_height = 270
+    priority = Priority.REQUEST
 
     def __init__(self, window: "MainWindow", dock_name: str) -> None:
         events = window.events
@@ -61,7 +64,7 @@ class MethodView(DockView):
         self.found: Any = None
         """What the work gave, or None while that is out of date."""
         self.meaning = ElidedLabel(muted=True)
-        self._latest = Latest(window.tasks, self._take, self._give_up)
+        self._latest = Latest(window.scheduler, self._take, self._give_up, self.priority)
         self._hooks, self._failed = _Hooks(self), False
         self._result: Result | None = None
         self._sized_for: tuple[bool, bool] | None = None

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 from srviewer.gui.teaching.codebook import CodebookView
 from srviewer.gui.teaching.plots import Plot
 from srviewer.gui.teaching.tiles import TilePanel
-from srviewer.gui.widgets.dock_view import Latest
 from srviewer.methods.core.records import Curve
 from srviewer.methods.gmm.prior import Prior
+from srviewer.runtime.priority import Priority
+from srviewer.runtime.scheduler import Latest
 from srviewer.teaching.cards import Tile, TileCard
 from srviewer.teaching.clouds import learned
 from srviewer.teaching.replay import watch
@@ -33,7 +34,7 @@ class MixtureView(CodebookView):
         self.content.insertWidget(1, self.eigenpatches, 2)
         for plot in self.plots[1:]:
             self.content.addWidget(plot, 2)
-        self._choosing = Latest(window.tasks, self._show_criterion, window.banner.warn)
+        self._choosing = Latest(window.scheduler, self._show_criterion, priority=Priority.REPLAY)
 
     def present(self) -> None:
         super().present()

@@ -17,8 +17,8 @@ from srviewer.gui.teaching.colour_scales import SCALES, ColourBar, number, tile_
 from srviewer.gui.teaching.controls import gallery, scrubber
 from srviewer.gui.teaching.method_view import MethodView
 from srviewer.gui.widgets.controls import column, label, row
-from srviewer.gui.widgets.dock_view import Work
 from srviewer.gui.widgets.qimage import image_from
+from srviewer.runtime.scheduler import Work
 from srviewer.teaching.lessons import Cue
 from srviewer.teaching.steps import ShownStep, walk
 from srviewer.teaching.traces import window_around

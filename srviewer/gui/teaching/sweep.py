@@ -15,11 +15,12 @@ from srviewer.comparison.source import Source
 from srviewer.gui.teaching.method_view import MethodView
 from srviewer.gui.teaching.plots import Plot, export_button
 from srviewer.gui.widgets.controls import button, describe, label, row
-from srviewer.gui.widgets.dock_view import Work
 from srviewer.gui.widgets.editors import SpinBox
 from srviewer.methods.core.parameters import Parameter
 from srviewer.methods.core.records import Curve
 from srviewer.runtime.parallel import Progress
+from srviewer.runtime.priority import Priority
+from srviewer.runtime.scheduler import Work
 from srviewer.teaching.lessons import Cue
 from srviewer.workflows.scores import conditions
 from srviewer.workflows.sweep import Trial, sweep, sweep_values, sweepable
@@ -91,13 +92,17 @@ class SweepView(MethodView):
 
     def rest(self) -> None:
         super().rest()
-        self.main.tasks.cancel(self)
+        self.main.scheduler.cancel(self)
 
     def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
         return None, lambda progress: None
 
     def run(self) -> None:
-        pane, source, tasks = self.comparison.pane(self.pane_id), self.comparison.source, self.main.tasks
+        pane, source, scheduler = (
+            self.comparison.pane(self.pane_id),
+            self.comparison.source,
+            self.main.scheduler,
+        )
         if pane is None or pane.method is None or source is None:
             return
         self._drop_trials()
@@ -109,9 +114,9 @@ class SweepView(MethodView):
 
         def work(progress: Progress) -> None:
             for trial in trials(progress, pane.strength):
-                tasks.post(self, partial(self._add, trial))
+                scheduler.post(partial(self._add, trial))
 
-        tasks.run(self, work, lambda _: None, label=f"Sweeping {self.field.label}")
+        scheduler.submit(self, work, label=f"Sweeping {self.field.label}", priority=Priority.SWEEP)
 
     def apply(self, index: int) -> None:
         self.comparison.set_parameters(self.pane_id, **{self.field.name: self.trials[index].value})
@@ -164,7 +169,7 @@ class SweepView(MethodView):
         self.present()
 
     def _drop_trials(self) -> None:
-        self.main.tasks.cancel(self)
+        self.main.scheduler.cancel(self)
         self.trials, self._swept = [], None
 
     def _add(self, trial: Trial) -> None:

@@ -15,7 +15,8 @@ from srviewer.gui.teaching.method_view import MethodView
 from srviewer.gui.teaching.plots import Plot, export_button
 from srviewer.gui.teaching.tiles import TilePanel
 from srviewer.gui.widgets.controls import button, row
-from srviewer.gui.widgets.dock_view import Work
+from srviewer.runtime.priority import Priority
+from srviewer.runtime.scheduler import Work
 from srviewer.teaching.cards import Tile, TileCard
 from srviewer.teaching.lessons import Cue
 from srviewer.teaching.replay import Replay, replay
@@ -30,6 +31,7 @@ _FRAME_MS = 450
 class TrainingView(MethodView):
     methods = ("vq", "vq-lookup", "gmm")
     wanted_height = 290
+    priority = Priority.REPLAY
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window, "training")

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QGraphicsView
 
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.pyramid import Pyramid
-from srviewer.comparison.scheduling.jobs import Draft
+from srviewer.comparison.scheduling.drafts import Draft
 from srviewer.gui.viewer.gestures import Gestures
 from srviewer.gui.viewer.layer import Layer
 from srviewer.gui.widgets.theme import colours

@@ -1,67 +1,13 @@
 """Keeping a view in step with the comparison, at no cost while it is closed."""
 
-from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from srviewer.errors import Cancelled
-from srviewer.runtime.parallel import Progress
-from srviewer.runtime.tasks import Tasks, explain_error
-
 if TYPE_CHECKING:
     from srviewer.gui.shell.main_window import MainWindow
-
-Work = Callable[[Progress], Any]
-
-
-class Latest:
-    """Runs one piece of work at a time, and answers only the newest request.
-
-    A pan asks on every mouse move, which must not start a thread each time.
-    """
-
-    def __init__(
-        self, tasks: Tasks, on_done: Callable[[Any], object], on_error: Callable[[str], object]
-    ) -> None:
-        self._tasks, self._on_done, self._on_error = tasks, on_done, on_error
-        self._wanted: tuple[Hashable, Work] | None = None
-
-    def request(self, key: Hashable, work: Work) -> bool:
-        """``key`` is all that the answer depends on. False if that is what was last asked for."""
-        if self._wanted and self._wanted[0] == key:
-            return False
-        self._wanted = key, work
-        if not self._tasks.get(self):
-            self._start()
-        return True
-
-    def forget(self) -> None:
-        self._wanted = None
-
-    def _start(self) -> None:
-        wanted = self._wanted
-        if wanted is None:
-            return
-
-        def attempt(progress: Progress) -> Callable[[], object]:
-            def check(done: float) -> None:
-                progress(done)
-                if self._wanted is not wanted:
-                    raise Cancelled
-
-            try:
-                value = wanted[1](check)
-            except Cancelled:
-                return lambda: None
-            except Exception as error:
-                message = explain_error(error)
-                return lambda: self._on_error(message)
-            return lambda: self._on_done(value)
-
-        self._tasks.run(self, attempt, lambda answer: answer() if self._wanted is wanted else self._start())
 
 
 def make_room(window: "MainWindow", dock_name: str, share: float) -> None:

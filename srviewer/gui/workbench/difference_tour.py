@@ -40,7 +40,7 @@ class DifferenceTour(PaneTool):
                     self._regions, self._made_from = regions, made_from
                     self._visit(0)
 
-            self._window.tasks.run(
+            self._window.scheduler.submit(
                 self,
                 lambda progress: differing_regions(images, progress=progress),
                 begin,

@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 from srviewer.errors import SrviewerError
 from srviewer.gui.widgets import prompts
 from srviewer.gui.widgets.controls import button, column, describe, holding, menu_text, row
-from srviewer.gui.widgets.dock_view import DockView, Latest
+from srviewer.gui.widgets.dock_view import DockView
 from srviewer.gui.workbench.boxes import Boxes
 from srviewer.runtime.parallel import Progress
+from srviewer.runtime.scheduler import Latest
 from srviewer.workflows.figures.content import Content
 from srviewer.workflows.figures.drawing import FORMATS, draw, save_figure
 from srviewer.workflows.figures.layout import lay_out
@@ -58,7 +59,7 @@ class FigureView(DockView):
         super().__init__(window, "figure", window.events.setup_changed)
         self.preview, self._boxes = Preview(), boxes
         self.left_out: set[str] = set()
-        self._latest = Latest(window.tasks, self._show, self._explain)
+        self._latest = Latest(window.scheduler, self._show, self._explain)
         self.crop_scores = describe(
             QCheckBox("Score each crop"),
             "Score each crop",
@@ -113,7 +114,7 @@ class FigureView(DockView):
             return
         suggested = window.files.folder / f"{Path(content.source.name).stem}-figure.pdf"
         if path := prompts.ask_save(window, "Export the figure", suggested, _FILTER):
-            window.tasks.run(
+            window.scheduler.submit(
                 ("export the figure", path),
                 lambda progress: save_figure(content, path, overwrite=True, progress=progress),
                 lambda _: window.banner.inform(f"Saved the figure as {path.name}."),

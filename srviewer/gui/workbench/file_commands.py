@@ -40,7 +40,7 @@ class FileCommands:
         elif len(paths) == 1 and suffix == ONNX_SUFFIX:
             self.load_model(paths[0])
         elif pane_id and source and len(paths) <= _MOST_DROPPED_RESULTS:
-            self._window.tasks.run(
+            self._window.scheduler.submit(
                 "sort dropped files",
                 lambda progress: all(is_result_for(path, source) for path in paths),
                 lambda are_results: (
@@ -67,7 +67,7 @@ class FileCommands:
             window.banner.warn(f"{path.name} is part of this comparison. Choose another name.")
         elif path:
             metadata = source.picture.metadata.scaled(source.input.shape[1] / source.picture.pixels.shape[1])
-            window.tasks.run(
+            window.scheduler.submit(
                 ("save", path),
                 lambda progress: write_image(path, source.input, metadata, overwrite=True, progress=progress),
                 lambda notes: window.banner.inform(" ".join([f"Saved the input as {path.name}.", *notes])),
@@ -94,7 +94,7 @@ class FileCommands:
             self._comparison.change(mode=Mode.ENLARGE, truth=truth.absolute(), scale=scale, extras=extras)
 
         if isinstance(small := setup.image, Path):
-            self._window.tasks.run("open a pair", lambda progress: pair_scale(small, truth), use)
+            self._window.scheduler.submit("open a pair", lambda progress: pair_scale(small, truth), use)
         else:
             use(setup.scale)
 
@@ -116,7 +116,7 @@ class FileCommands:
                 parameters={**setup.parameters, ONNX.name: parameters},
             )
 
-        self._window.tasks.run(
+        self._window.scheduler.submit(
             "load a model", lambda _: model_scale(path), show, label=f"Loading {path.name}"
         )
 
@@ -133,7 +133,9 @@ class FileCommands:
                 self._window.banner.warn(" ".join(saved.warnings))
 
         label = f"Opening {path.name}"
-        self._window.tasks.run("open a comparison", lambda _: load_comparison(path), restore, label=label)
+        self._window.scheduler.submit(
+            "open a comparison", lambda _: load_comparison(path), restore, label=label
+        )
 
     def save_comparison(self) -> None:
         window, setup, view = self._window, self._comparison.setup, self._comparison.view
@@ -154,7 +156,9 @@ class FileCommands:
             self._remember(setup.image, path)
             window.banner.inform(f"Saved {path.name}. It links to the images, so move them with it.")
 
-        window.tasks.run(("save", path), lambda _: save_comparison(path, setup, view, overwrite=True), done)
+        window.scheduler.submit(
+            ("save", path), lambda _: save_comparison(path, setup, view, overwrite=True), done
+        )
 
     def rename(self, pane_id: str) -> None:
         pane = self._comparison.pane(pane_id)
@@ -175,7 +179,7 @@ class FileCommands:
                 small, mode=Mode.ENLARGE, truth=truth.absolute(), scale=scale, methods=methods
             )
 
-        self._window.tasks.run("open a pair", lambda progress: pair_scale(small, truth), show)
+        self._window.scheduler.submit("open a pair", lambda progress: pair_scale(small, truth), show)
 
     def _add_dropped(self, paths: list[Path]) -> None:
         added = [self._comparison.add_outside(path) for path in paths]

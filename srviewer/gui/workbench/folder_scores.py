@@ -15,6 +15,7 @@ from srviewer.gui.widgets.dock_view import make_room
 from srviewer.gui.widgets.table_view import TableView
 from srviewer.methods.core.engine import check_scale
 from srviewer.runtime.parallel import Progress
+from srviewer.runtime.priority import Priority
 from srviewer.workflows.datasets import find_dataset
 from srviewer.workflows.evaluation import Conditions, Contender, Evaluation, Row, evaluate
 from srviewer.workflows.tables import Cell, Column, Table
@@ -70,7 +71,7 @@ class FolderScores(QWidget):
             self.start(folder)
 
     def start(self, folder: Path) -> None:
-        tasks, setup, contenders = self._window.tasks, self._comparison.setup, self._contenders()
+        scheduler, setup, contenders = self._window.scheduler, self._comparison.setup, self._contenders()
         pinned = tuple(extra for extra in setup.extras if isinstance(extra, Pinned))
         self._setup, self.evaluation = dataclasses.replace(setup, extras=pinned, boxes=(), strength=1.0), None
         self._show()
@@ -89,7 +90,7 @@ class FolderScores(QWidget):
                 rows.extend(found)
                 so_far = Evaluation(conditions, tuple(rows))
                 text = f"{len(rows) // len(contenders)} of {len(dataset.cases)} images in {folder.name}…"
-                tasks.post(_TASK, lambda: self._take_part(so_far, text))
+                scheduler.post(lambda: self._take_part(so_far, text))
 
             return evaluate(dataset, contenders, conditions, progress, note)
 
@@ -110,7 +111,7 @@ class FolderScores(QWidget):
             self._show()
             self._say(f"Cancelled after {len(self._images)} images. The means are of those alone.")
 
-        tasks.run(_TASK, work, finish, fail, f"Evaluating {folder.name}", stop)
+        scheduler.submit(_TASK, work, finish, fail, f"Evaluating {folder.name}", stop, Priority.FOLDER)
 
     def _contenders(self) -> list[Contender]:
         contenders: dict[str, Contender] = {}

@@ -19,9 +19,9 @@ from srviewer.comparison.panes import Pane
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
 from srviewer.gui.widgets.controls import ElidedLabel, describe, icon_button, label, plain_tip, row
-from srviewer.gui.widgets.dock_view import Latest
 from srviewer.imaging.arrays import Plane
 from srviewer.runtime.parallel import Progress
+from srviewer.runtime.scheduler import Latest
 
 if TYPE_CHECKING:
     from srviewer.gui.shell.main_window import MainWindow
@@ -64,7 +64,7 @@ class PaneMap:
 
     def __init__(self, window: "MainWindow", pane_id: str) -> None:
         self._window, self._pane_id = window, pane_id
-        self._latest = Latest(window.tasks, self._show, window.banner.warn)
+        self._latest = Latest(window.scheduler, self._show)
         self._kept: tuple[object, Plane] | None = None
         self._meaning: object = None
 

@@ -16,11 +16,12 @@ from srviewer.comparison.panes import Pane
 from srviewer.gui.viewer.shapes import Sketch, middle_of, outline
 from srviewer.gui.viewer.tools import PaneTool
 from srviewer.gui.widgets.controls import button, column, describe, holding, label, row
-from srviewer.gui.widgets.dock_view import DockView, Latest
+from srviewer.gui.widgets.dock_view import DockView
 from srviewer.gui.widgets.theme import colours
 from srviewer.imaging.arrays import Array
 from srviewer.imaging.tiling import Region
 from srviewer.runtime.parallel import Progress
+from srviewer.runtime.scheduler import Latest
 
 if TYPE_CHECKING:
     from srviewer.gui.shell.main_window import MainWindow
@@ -171,7 +172,7 @@ class SpectrumView(PanePlot):
         self.area = describe(QComboBox(), "Area", "The part of the picture to measure.")
         self.area.addItems(["Whole image", "Visible region"])
         super().__init__(window, "spectrum", "Frequency (cycles per output pixel)", [self.measure, self.area])
-        self._latest = Latest(window.tasks, self.show_curves, self.meaning.setText)
+        self._latest = Latest(window.scheduler, self.show_curves, self.meaning.setText)
         pen = pg.mkPen("#888888", style=Qt.PenStyle.DashLine)
         self.limit = pg.InfiniteLine(
             0.25, pen=pen, label="Limit of the input", labelOpts={"position": 0.12, "color": "#888888"}

@@ -10,11 +10,12 @@ from srviewer.comparison.analysis.pixels import Point
 from srviewer.gui.viewer.shapes import Sketch, outline, region_between, region_text
 from srviewer.gui.viewer.tools import PaneTool
 from srviewer.gui.widgets.controls import ElidedLabel, Segments, button, column, describe, label, row
-from srviewer.gui.widgets.dock_view import DockView, Latest
+from srviewer.gui.widgets.dock_view import DockView
 from srviewer.gui.widgets.table_view import TableView
 from srviewer.imaging.metrics import CHANNELS, Score, score
 from srviewer.imaging.tiling import Region
 from srviewer.runtime.parallel import Progress
+from srviewer.runtime.scheduler import Latest
 from srviewer.workflows.scores import NO_TRUTH, conditions
 from srviewer.workflows.tables import Column, Table
 
@@ -69,7 +70,7 @@ class _RegionMark(PaneTool):
 class RegionScores(DockView):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window, "region", window.events.camera_changed)
-        self._mark, self._latest = _RegionMark(), Latest(window.tasks, self._show, self._explain)
+        self._mark, self._latest = _RegionMark(), Latest(window.scheduler, self._show, self._explain)
         self._drawn_on: object = None
         self.table = TableView("Region scores", "A region's scores, beside the whole image's.")
         self.area = Segments(_AREAS, lambda drawn: self.sketch() if drawn else self._set_region(None))

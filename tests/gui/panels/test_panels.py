@@ -115,7 +115,7 @@ def test_opening_another_image_in_mid_run_shows_only_that_image(gate, window, se
 def test_results_that_are_not_wanted_are_freed_without_the_collector(window, settle, monkeypatch):
     for name in ("enable", "collect"):
         monkeypatch.setattr(gc, name, lambda *_: None)
-    window.comparison.scheduler.cache.max_items = 0
+    window.comparison.updater.cache.max_items = 0
     tick(window, "vq")
     settle(window)
     pixels = [weakref.ref(pane.result.pixels) for pane in window.comparison.panes if pane.method]

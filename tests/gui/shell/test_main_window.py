@@ -54,7 +54,9 @@ def test_compiling_is_announced_until_all_is_ready(empty_window, qtbot, settle, 
     monkeypatch.setattr("srviewer.methods.core.warmup.warm_up", lambda progress: None)
     warmup, told = KernelWarmup(empty_window), []
     work = numba.njit(lambda: 1)
-    empty_window.tasks.run("compile", lambda _: work(), lambda _: told.append(empty_window.banner.text))
+    empty_window.scheduler.submit(
+        "compile", lambda _: work(), lambda _: told.append(empty_window.banner.text)
+    )
     settle(empty_window)
     assert told == [PREPARING]
     assert warmup.finished

@@ -1,6 +1,7 @@
 """Keeping the panes up to date: take what is cached, start what is missing, cancel what is unwanted."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 
 import psutil
 
@@ -11,21 +12,19 @@ from srviewer.comparison.scheduling.jobs import Job
 from srviewer.comparison.source import Source
 from srviewer.imaging.metrics import Protocol, Score
 from srviewer.imaging.tiling import Region
-from srviewer.runtime.priority import PriorityGate
-from srviewer.runtime.tasks import Callback, Tasks
+from srviewer.runtime.scheduler import Callback, Scheduler
 
 MAX_CACHE_BYTES = min(2**30, psutil.virtual_memory().total // 8)
 """For results that are no longer on show."""
 _MAX_CACHED_RESULTS = 48
 
 
-class Scheduler:
+class PaneUpdater:
     """Panes with the same key, such as a method and its pinned copy, share one job and one result."""
 
-    def __init__(self, tasks: Tasks, in_view: Callable[[], Region], on_change: Callback) -> None:
+    def __init__(self, scheduler: Scheduler, in_view: Callable[[], Region], on_change: Callback) -> None:
         self.cache: Cache[Result] = Cache(MAX_CACHE_BYTES, _MAX_CACHED_RESULTS)
-        self._tasks, self._in_view, self._on_change = tasks, in_view, on_change
-        self._gate = PriorityGate()
+        self._scheduler, self._in_view, self._on_change = scheduler, in_view, on_change
         self._panes: list[Pane] = []
         self._source: Source | None = None
         self._protocol = Protocol()
@@ -82,8 +81,9 @@ class Scheduler:
     def _start(self, pane: Pane) -> None:
         assert self._source is not None
         key = pane.key
-        job = pane.job = self._jobs[key] = Job(pane, self._source, self._protocol, self._gate, self._in_view)
-        self._gate.join(job, job.rank)
+        job = pane.job = self._jobs[key] = Job(
+            pane, self._source, self._protocol, self._in_view, self._unfilled
+        )
 
         def keep(result: Result) -> None:
             self._results[key] = result
@@ -92,7 +92,7 @@ class Scheduler:
             self._on_change()
 
         def deliver(result: Result) -> None:
-            self._tasks.post(key, lambda: keep(result))
+            self._scheduler.post(lambda: keep(result))
 
         def finish(score: Score | str | None) -> None:
             if score is not None:
@@ -108,8 +108,12 @@ class Scheduler:
             self._stopped.add(key)
             finish(None)
 
-        self._tasks.run(key, lambda progress: job.run(progress, deliver), finish, fail, pane.title, stop)
+        work = partial(job.run, deliver=deliver)
+        self._scheduler.submit(key, work, finish, fail, pane.title, stop, job.rank)
 
     def _drop_job(self, key: Hashable) -> None:
-        self._tasks.cancel(key)
-        self._gate.leave(self._jobs.pop(key))
+        self._scheduler.cancel(key)
+        del self._jobs[key]
+
+    def _unfilled(self) -> float:
+        return sum(1 - job.draft.filled_share for job in list(self._jobs.values()) if job.draft)
