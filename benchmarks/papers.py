@@ -20,12 +20,12 @@ from srviewer.imaging.arrays import Image
 from srviewer.imaging.degradation import Degradation
 from srviewer.imaging.files import list_images, read_image
 from srviewer.imaging.metrics import Protocol, score
-from srviewer.methods.core.engine import Fitted, fit, pose_problem
-from srviewer.methods.core.interface import AS_PUBLISHED, BEST
+from srviewer.methods.core.engine import Fitted, pose_problem
+from srviewer.methods.core.method import AS_PUBLISHED, BEST
 from srviewer.methods.core.model import Model
-from srviewer.methods.core.registry import get_method
+from srviewer.methods.core.registry import resolve
 from srviewer.workflows.datasets import find_dataset
-from srviewer.workflows.evaluation import Conditions, Contender, evaluate
+from srviewer.workflows.evaluation import Conditions, evaluate
 from srviewer.workflows.tables import Column, Table
 
 SCALE, FOLDS = 2, 5
@@ -57,17 +57,16 @@ class Collection(NamedTuple):
 
 def measure(truths: list[Image], name: str, model: Model | None = None, **values: Any) -> list[list[float]]:
     """PSNR, MSE and seconds for each image. Training on other images is done once and is not timed."""
-    method = get_method(name)
-    parameters = method.configure(**values)
+    spec = resolve(name, values)
     if model:  # without the model's own settings, which are those of the preset Best
-        parameters = method.parameters(**vars(parameters) | {"model": model})
+        spec = resolve(name, spec.values | {"model": model})
     shared, rows = None, []
     for truth in truths:
         problem = pose_problem(srviewer.degrade(truth, SCALE), SCALE)
         if shared is None and values.get("training") == "general":
-            shared = fit(problem, method, parameters).enlarger
+            shared = spec.fit(problem).enlarger
         start = time.perf_counter()
-        result = (Fitted(problem, shared) if shared else fit(problem, method, parameters)).run()
+        result = (Fitted(problem, shared) if shared else spec.fit(problem)).run()
         seconds = time.perf_counter() - start
         found = score(result, truth, PROTOCOL, with_ssim=False)
         rows.append([found.psnr, found.mse, seconds])
@@ -126,13 +125,12 @@ def size_curve(collection: Collection) -> list[Any]:
 
 def lanczos_protocol(folder: Path) -> Table:
     entries = [(name, BEST) for name in ("bicubic", "backprojection", "search-paste", "vq")]
-    contenders = [
-        Contender(name if preset == BEST else f"{name}, as published", method, method.configure(preset))
+    specs = {
+        name if preset == BEST else f"{name}, as published": resolve(name, {"preset": preset})
         for name, preset in [*entries, ("gmm", AS_PUBLISHED), ("gmm", BEST)]
-        for method in [get_method(name)]
-    ]
+    }
     conditions = Conditions(SCALE, PROTOCOL, Degradation("lanczos"))
-    return evaluate(find_dataset(folder, SCALE), contenders, conditions).table(per_image=False)
+    return evaluate(find_dataset(folder, SCALE), specs, conditions).table(per_image=False)
 
 
 def centre(image: Image) -> Image:

@@ -125,7 +125,7 @@ def measure_sample(bench: Bench) -> None:
         "gmm": ({"components": (8, 12), "rounds": (2, 4)}, 1),
     }
     for method, (parameters, target) in changes.items():
-        defaults = bench.comparison.setup.parameters_of(method)
+        defaults = bench.comparison.setup.spec_of(method).parameters
         for name, values in parameters.items():
             for value in values:
                 report(

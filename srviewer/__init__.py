@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from srviewer.imaging.metrics import mse as mse
     from srviewer.imaging.metrics import psnr as psnr
     from srviewer.imaging.metrics import ssim as ssim
-    from srviewer.methods.core.explanation import explain as explain
     from srviewer.methods.core.model import load_model as load_model
     from srviewer.workflows.batch import upscale_file as upscale_file
+    from srviewer.workflows.explanation import explain as explain
     from srviewer.workflows.training import train as train
     from srviewer.workflows.upscaling import upscale as upscale
 
@@ -28,7 +28,7 @@ _HOMES = {
     "Degradation": "imaging.degradation",
     "SrviewerError": "errors",
     "degrade": "imaging.degradation",
-    "explain": "methods.core.explanation",
+    "explain": "workflows.explanation",
     "load_model": "methods.core.model",
     "mse": "imaging.metrics",
     "psnr": "imaging.metrics",

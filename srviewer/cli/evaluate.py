@@ -39,7 +39,7 @@ def evaluate(
 
     if csv is not None:
         require_writable(csv, overwrite=overwrite)
-    recipes, scale = options.choose_recipes(names, settings, scale)
+    specs, scale = options.choose_specs(names, settings, scale)
     degradation = options.degradation_from(kernel=kernel, sigma=sigma, noise=noise, jpeg=jpeg, seed=seed)
 
     with progress_bar("Evaluating") as progress:
@@ -51,11 +51,8 @@ def evaluate(
         scale = check_scale(scale or dataset.pair_scale() or 2)
         known = not blind and (not dataset.is_paired or (kernel, sigma) != (None, None))
         protocol = Protocol(scale if border is None else border, channel)
-        contenders = [
-            evaluation.Contender(recipe.method.name, recipe.method, recipe.parameters) for recipe in recipes
-        ]
         found = evaluation.evaluate(
-            dataset, contenders, evaluation.Conditions(scale, protocol, degradation, known), progress
+            dataset, specs, evaluation.Conditions(scale, protocol, degradation, known), progress
         )
 
     if as_json:

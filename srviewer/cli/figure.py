@@ -75,7 +75,8 @@ def figure(
     else:
         scale = pair_scale(image, truth) if truth and scale is None else scale
         mode, degradation = Mode.ENLARGE if truth else Mode.SCORE, options.degradation_from(**shrinking)
-        setup = Setup(image, truth, mode, degradation=degradation, **_methods(names, settings, scale))
+        specs, scale = options.choose_specs(names, settings, scale)
+        setup = Setup(image, truth, mode, scale or 2, degradation, methods=tuple(specs), specs=specs)
     scoring: dict[str, Any] = {"border": border, "channel": channel}
     added = (Outside(f"result-{number}", path) for number, path in enumerate(results or (), 1))
     setup = replace(
@@ -107,13 +108,3 @@ def _box(crop: str) -> "Region":
             f"--crop takes X,Y,W,H in whole pixels, such as 40,60,48,48, not {crop!r}."
         ) from None
     return Region(top, left, top + height, left + width)
-
-
-def _methods(names: list[str] | None, settings: list[str] | None, scale: int | None) -> dict[str, Any]:
-    """The fields of a ``Setup`` that the methods decide."""
-    recipes, scale = options.choose_recipes(names, settings, scale)
-    return {
-        "scale": scale or 2,
-        "methods": tuple(recipe.method.name for recipe in recipes),
-        "parameters": {recipe.method.name: recipe.parameters for recipe in recipes},
-    }

@@ -10,7 +10,7 @@ from srviewer.cli.options import Json
 from srviewer.cli.output import print_json
 
 if TYPE_CHECKING:
-    from srviewer.methods.core.interface import Method
+    from srviewer.methods.core.method import Method
 
 
 def methods(
@@ -44,7 +44,7 @@ def _describe(method: "Method", is_default: bool) -> dict[str, Any]:
         "name": method.name,
         "summary": method.summary,
         "default": is_default,
-        "trainable": method.train is not None,
+        "trainable": method.training is not None,
         "presets": [name.lower().replace(" ", "-") for name in method.presets],
         "parameters": [
             {

@@ -8,8 +8,8 @@ from srviewer.errors import SrviewerError
 
 if TYPE_CHECKING:
     from srviewer.imaging.degradation import Degradation
-    from srviewer.methods.core.interface import Method
-    from srviewer.workflows.upscaling import Recipe
+    from srviewer.methods.core.method import Method
+    from srviewer.methods.core.spec import MethodSpec
 
 Settings = Annotated[
     list[str] | None,
@@ -51,30 +51,26 @@ def parse_settings(settings: list[str] | None) -> dict[str, str]:
     return values
 
 
-def choose_recipes(
+def choose_specs(
     names: list[str] | None, settings: list[str] | None, scale: int | None
-) -> tuple[list["Recipe"], int | None]:
-    """The methods to compare, and the scale if it is given or a model has one."""
-    from srviewer.imaging.resizing import Size
-    from srviewer.methods.core.engine import check_scale
-    from srviewer.methods.core.registry import choose_method, get_method
-    from srviewer.workflows.upscaling import Recipe
+) -> tuple[dict[str, "MethodSpec"], int | None]:
+    """The methods to compare, by name, and the scale if it is given or a model has one."""
+    from srviewer.methods.core.registry import PLAIN_METHOD, get_method, resolve, usual_method
 
-    names = names or ["bicubic", choose_method(None, parse_settings(settings).get("model")).name]
+    names = names or [PLAIN_METHOD, usual_method(parse_settings(settings).get("model"))]
     methods = [get_method(name) for name in dict.fromkeys(names)]
-    size = None if scale is None else Size(check_scale(scale))
-    recipes = [
-        Recipe.named(method.name, values, size)
-        for method, values in zip(methods, _share_settings(methods, settings), strict=True)
-    ]
-    of_models = (
-        int(recipe.size.scale or 2) for recipe in recipes if getattr(recipe.parameters, "model", None)
-    )
-    return recipes, scale or next(of_models, None)
+    shares = zip(methods, _share_settings(methods, settings), strict=True)
+    specs = {method.name: resolve(method.name, values) for method, values in shares}
+    for spec in specs.values():
+        if spec.model or scale is not None:
+            scale = spec.checked_scale(scale)
+    return specs, scale
 
 
 def _share_settings(methods: list["Method"], settings: list[str] | None) -> list[dict[str, str]]:
     """Each method's values. A setting goes to all that have it, and ``vq.classes`` to ``vq`` alone."""
+    from srviewer.methods.core.registry import takes_setting
+
     shares: list[dict[str, str]] = [{} for _ in methods]
     for key, value in sorted(parse_settings(settings).items(), key=lambda setting: "." in setting[0]):
         owner, _, name = key.rpartition(".")
@@ -85,23 +81,9 @@ def _share_settings(methods: list["Method"], settings: list[str] | None) -> list
             )
         # If none has it, the method with the most parameters gets it, and says what it does take.
         fullest = max(meant, key=lambda place: len(methods[place].fields))
-        for place in [place for place in meant if _takes(methods[place], name, value)] or [fullest]:
+        for place in [place for place in meant if takes_setting(methods[place], name, value)] or [fullest]:
             shares[place][name] = value
     return shares
-
-
-def _takes(method: "Method", name: str, value: str) -> bool:
-    if name == "preset":
-        try:
-            method.configure(preset=value)
-        except SrviewerError:
-            return False
-        return True
-    is_network = value.lower().endswith(".onnx")
-    return any(
-        field.name == name and (field.kind != "file" or field.file_pattern.endswith(".onnx") == is_network)
-        for field in method.fields
-    )
 
 
 def degradation_from(**options: Any) -> "Degradation":

@@ -17,8 +17,9 @@ def train(
         Path, Option("-o", "--output", metavar="MODEL", help="The file to write, such as mine.srmodel.")
     ],
     method: Annotated[
-        str, Option("-m", "--method", metavar="METHOD", help="A method that can be trained.")
-    ] = "vq",
+        str | None,
+        Option("-m", "--method", metavar="METHOD", help="A method that can be trained. [default: vq]"),
+    ] = None,
     scale: Annotated[int, Option("-s", "--scale", metavar="2|3|4")] = 2,
     settings: options.Settings = None,
     kernel: options.ShrinkKernel = None,
@@ -29,13 +30,14 @@ def train(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Train a model on your own images. Use it with --set model=MODEL."""
-    from srviewer.methods.core.registry import get_method
+    from srviewer.methods.core.registry import DEFAULT_TRAINED_METHOD, resolve
     from srviewer.runtime.atomic import require_writable
     from srviewer.workflows import training
 
     require_writable(output, overwrite=overwrite)
     values: dict[str, Any] = options.parse_settings(settings)
-    get_method(method).configure(**values)  # so that no setting is taken for one of train's own keywords
+    method = method or DEFAULT_TRAINED_METHOD
+    resolve(method, values)  # so that no setting is taken for one of train's own keywords
     degradation = options.degradation_from(kernel=kernel, sigma=sigma, noise=noise, jpeg=jpeg, seed=seed)
     with progress_bar("Training") as progress:
         model = training.train(folders, scale, method, degradation=degradation, progress=progress, **values)

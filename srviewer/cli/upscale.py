@@ -59,6 +59,7 @@ def upscale(
 
     from srviewer.imaging.files.formats import check_quality
     from srviewer.imaging.resizing import Size
+    from srviewer.methods.core.registry import resolve
     from srviewer.workflows.batch import Item, enlarge_file, plan_batch, run_batch
     from srviewer.workflows.upscaling import Recipe
 
@@ -68,7 +69,7 @@ def upscale(
         if (kernel, sigma) == (None, None)
         else degradation_from(kernel=kernel, sigma=sigma).shrink_kernel
     )
-    recipe = Recipe.named(method, parse_settings(settings), size, strength, known)
+    recipe = Recipe.of(resolve(method, parse_settings(settings)), size, strength, known)
     suffix = None if ending is None else "." + ending.lstrip(".")
     wanted_format = None if suffix is None else format_for(f"*{suffix}")
     check_quality(quality)
@@ -94,7 +95,7 @@ def upscale(
         )
     failures = [outcome.error for outcome in outcomes if outcome.error]
     if len(items) > 1:
-        say(f"Enlarged {len(items) - len(failures)} of {len(items)} images with {recipe.method.name}.")
+        say(f"Enlarged {len(items) - len(failures)} of {len(items)} images with {recipe.spec.method.name}.")
     note(failures, "Error")
     raise Exit(1 if failures else 0)
 

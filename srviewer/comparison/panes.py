@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
@@ -11,9 +11,8 @@ from srviewer.comparison.scheduling.drafts import JobState
 from srviewer.comparison.setup import Mode, Pinned, Setup
 from srviewer.comparison.source import Request, Stamp
 from srviewer.imaging.metrics import Score
-from srviewer.methods.core.interface import Method
-from srviewer.methods.core.parameters import describe
-from srviewer.methods.core.registry import get_method
+from srviewer.methods.core.method import Method
+from srviewer.methods.core.spec import MethodSpec
 
 INPUT = "input"
 TRUTH = "truth"
@@ -24,8 +23,7 @@ class Pane:
     id: str
     kind: Literal["input", "truth", "method", "pinned", "outside"]
     title: str
-    method: Method | None = None
-    parameters: Any = None
+    spec: MethodSpec | None = None
     strength: float = 1.0
     path: Path | None = None
     """Where an outside result is."""
@@ -43,6 +41,10 @@ class Pane:
     """The user cancelled its work."""
 
     @property
+    def method(self) -> Method | None:
+        return self.spec.method if self.spec else None
+
+    @property
     def is_scored(self) -> bool:
         return self.kind not in ("input", "truth")
 
@@ -58,17 +60,14 @@ class Pane:
         if self.method is None:
             return request, Stamp.of(self.path) if self.path else self.kind
         models = tuple(Stamp.of(path) for path in self.files)
-        return request, self.method.name, self.parameters, self.strength, models
+        return request, self.spec, self.strength, models
 
     @property
     def files(self) -> list[Path]:
         """The files that it reads for itself."""
-        if self.method is None:
+        if self.spec is None:
             return [self.path] if self.path else []
-        values = (
-            getattr(self.parameters, field.name) for field in self.method.fields if field.kind == "file"
-        )
-        return [Path(value) for value in values if value and isinstance(value, str)]
+        return list(self.spec.files.values())
 
 
 def plan_panes(setup: Setup) -> list[Pane]:
@@ -77,10 +76,9 @@ def plan_panes(setup: Setup) -> list[Pane]:
     panes += [method_pane(setup, name) for name in setup.methods]
     for extra in setup.extras:
         if isinstance(extra, Pinned):
-            method = get_method(extra.method)
-            title = extra.title or f"{method.title} ({settings_text(method, extra.parameters) or 'pinned'})"
-            strength = setup.strength_of(extra.method)
-            panes.append(Pane(extra.id, "pinned", title, method, extra.parameters, strength))
+            spec = extra.spec
+            title = extra.title or f"{spec.method.title} ({spec.settings_text or 'pinned'})"
+            panes.append(Pane(extra.id, "pinned", title, spec, setup.strength_of(spec)))
         else:
             panes.append(Pane(extra.id, "outside", extra.title or extra.path.stem, path=extra.path))
     if setup.mode is Mode.SCORE or setup.truth:
@@ -89,34 +87,12 @@ def plan_panes(setup: Setup) -> list[Pane]:
 
 
 def method_pane(setup: Setup, name: str) -> Pane:
-    method = get_method(name)
-    return Pane(name, "method", method.title, method, setup.parameters_of(name), setup.strength_of(name))
+    spec = setup.spec_of(name)
+    return Pane(name, "method", spec.method.title, spec, setup.strength_of(spec))
 
 
 def full_title(pane: Pane) -> str:
     """With whatever is not at its default, for where the panel cannot be seen."""
-    details = [settings_text(pane.method, pane.parameters)] if pane.method and pane.kind == "method" else []
+    details = [pane.spec.settings_text] if pane.spec and pane.kind == "method" else []
     details += [f"strength {pane.strength:.0%}"] if pane.strength != 1 else []
     return f"{pane.title} ({', '.join(filter(None, details))})" if any(details) else pane.title
-
-
-def preset_name(method: Method, parameters: Any) -> str | None:
-    return next((name for name, preset in method.presets.items() if preset == parameters), None)
-
-
-def settings_text(method: Method, parameters: Any) -> str:
-    """How the parameters depart from the defaults, in a few words."""
-    if parameters != method.parameters() and (preset := preset_name(method, parameters)):
-        return preset.lower()
-    changes = []
-    for field in describe(parameters):
-        value = getattr(parameters, field.name)
-        if value == field.default:
-            continue
-        if field.kind == "file":
-            changes.append(Path(value).name if isinstance(value, str) else field.label.lower())
-        elif field.kind == "switch":
-            changes.append(f"{field.name} {'on' if value else 'off'}")
-        else:
-            changes.append(f"{field.name} {value or field.zero_means or value}")
-    return ", ".join(changes)

@@ -4,17 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
 
 from srviewer.comparison.camera import Camera
 from srviewer.imaging.degradation import Degradation
 from srviewer.imaging.files import Picture
 from srviewer.imaging.metrics import Protocol
 from srviewer.imaging.tiling import Region
-from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS, get_method
-
-BASELINE_METHOD = "bilinear"
-"""Gains are measured from it."""
+from srviewer.methods.core.registry import (
+    BASELINE_METHOD,
+    DEFAULT_METHOD,
+    METHODS,
+    PAPER_METHODS,
+    PLAIN_METHOD,
+    resolve,
+)
+from srviewer.methods.core.spec import MethodSpec
 
 
 class Mode(StrEnum):
@@ -31,7 +35,7 @@ class Layout(StrEnum):
 
 
 def default_methods(mode: Mode) -> tuple[str, ...]:
-    wanted = (BASELINE_METHOD, "vq", "gmm") if mode is Mode.SCORE else ("bicubic",)
+    wanted = (BASELINE_METHOD, *PAPER_METHODS) if mode is Mode.SCORE else (PLAIN_METHOD,)
     return tuple(name for name in METHODS if name in (*wanted, DEFAULT_METHOD))
 
 
@@ -48,8 +52,7 @@ class Pinned:
     """A method held at fixed parameters, to compare it with itself."""
 
     id: str
-    method: str
-    parameters: Any
+    spec: MethodSpec
     title: str = ""
 
 
@@ -77,7 +80,7 @@ class Setup:
     protocol: Protocol | None = None
     """None is the published one, whose border follows the scale."""
     methods: tuple[str, ...] = default_methods(Mode.SCORE)
-    parameters: Mapping[str, Any] = field(default_factory=dict)
+    specs: Mapping[str, MethodSpec] = field(default_factory=dict)
     """By method name. A method that is absent has its defaults."""
     extras: tuple[Pinned | Outside, ...] = ()
     strength: float = 1.0
@@ -89,11 +92,11 @@ class Setup:
     def protocol_in_use(self) -> Protocol:
         return self.protocol or Protocol(border=self.scale)
 
-    def parameters_of(self, method: str) -> Any:
-        return self.parameters.get(method) or get_method(method).parameters()
+    def spec_of(self, method: str) -> MethodSpec:
+        return self.specs.get(method) or resolve(method)
 
-    def strength_of(self, method: str) -> float:
-        blends = self.mode is Mode.ENLARGE and get_method(method).interpolates_with is None
+    def strength_of(self, spec: MethodSpec) -> float:
+        blends = self.mode is Mode.ENLARGE and spec.method.interpolates_with is None
         return self.strength if blends else 1.0
 
 

@@ -13,21 +13,12 @@ from srviewer.comparison.panes import INPUT, Pane, method_pane, plan_panes
 from srviewer.comparison.samples import is_sample
 from srviewer.comparison.scheduling.cache import Cache
 from srviewer.comparison.scheduling.pane_updater import MAX_CACHE_BYTES, PaneUpdater
-from srviewer.comparison.setup import (
-    BASELINE_METHOD,
-    Layout,
-    Mode,
-    Outside,
-    Pasted,
-    Pinned,
-    Setup,
-    View,
-    default_methods,
-)
+from srviewer.comparison.setup import Layout, Mode, Outside, Pasted, Pinned, Setup, View, default_methods
 from srviewer.comparison.source import Request, Source, Stamp, load_source
 from srviewer.imaging.metrics import Protocol, Score
 from srviewer.imaging.tiling import Region
-from srviewer.methods.core.registry import METHODS, get_method
+from srviewer.methods.core.registry import BASELINE_METHOD, METHODS
+from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.scheduler import Scheduler, do_nothing
 
 
@@ -136,13 +127,11 @@ class Comparison:
         self.updater.forget_failures()
         self._apply(self.setup)
 
-    def set_parameters(self, method: str, **values: Any) -> None:
-        fields = {field.name: field for field in get_method(method).fields}
-        parsed = {name: fields[name].parse(value) for name, value in values.items()}
-        self.use_parameters(method, dataclasses.replace(self.setup.parameters_of(method), **parsed))
+    def set_parameters(self, method: str, /, **values: Any) -> None:
+        self.use_spec(self.setup.spec_of(method).changed(values))
 
-    def use_parameters(self, method: str, parameters: Any) -> None:
-        self.change(parameters={**self.setup.parameters, method: parameters})
+    def use_spec(self, spec: MethodSpec) -> None:
+        self.change(specs={**self.setup.specs, spec.method.name: spec})
 
     def show_method(self, method: str, shown: bool = True) -> None:
         wanted = {*self.setup.methods, method} if shown else set(self.setup.methods) - {method}
@@ -150,8 +139,8 @@ class Comparison:
 
     def pin(self, pane_id: str) -> str:
         pane = self.pane(pane_id)
-        assert pane is not None and pane.method is not None
-        return self._add(Pinned(self._free_id("pinned"), pane.method.name, pane.parameters))
+        assert pane is not None and pane.spec is not None
+        return self._add(Pinned(self._free_id("pinned"), pane.spec))
 
     def add_outside(self, path: Path) -> str:
         return self._add(Outside(self._free_id("outside"), Path(path).absolute()))

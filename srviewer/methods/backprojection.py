@@ -12,7 +12,8 @@ import numpy as np
 from srviewer.imaging.arrays import Array, Plane
 from srviewer.imaging.kernels import BICUBIC, Kernel
 from srviewer.imaging.resampling import Axis, axis_from_taps, enlarge, resample, shrink
-from srviewer.methods.core.interface import Enlarger, Method
+from srviewer.methods.core.interface import Enlarger
+from srviewer.methods.core.method import Method
 from srviewer.methods.core.parameters import NoParameters
 from srviewer.methods.core.records import Step, Trace
 

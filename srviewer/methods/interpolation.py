@@ -3,7 +3,8 @@
 from srviewer.imaging.arrays import Plane
 from srviewer.imaging.kernels import BICUBIC, BILINEAR, LANCZOS, NEAREST, Kernel
 from srviewer.imaging.resampling import enlarge
-from srviewer.methods.core.interface import Enlarger, Method
+from srviewer.methods.core.interface import Enlarger
+from srviewer.methods.core.method import Method
 from srviewer.methods.core.parameters import NoParameters
 from srviewer.methods.core.records import Step, Trace
 

@@ -4,9 +4,10 @@ import dataclasses
 from typing import Any, NamedTuple
 
 from srviewer.imaging.arrays import Array
-from srviewer.methods.core.engine import fit
-from srviewer.methods.core.interface import Enlarger, Method, Problem
+from srviewer.methods.core.interface import Enlarger, Problem
+from srviewer.methods.core.method import Method
 from srviewer.methods.core.records import Curve, History
+from srviewer.methods.core.spec import MethodSpec
 from srviewer.methods.gmm.prior import Prior
 from srviewer.runtime.parallel import Progress, no_progress, share
 from srviewer.teaching.clouds import Cloud, Projection, learned, tiles_of
@@ -28,7 +29,9 @@ def watch(problem: Problem, method: Method, parameters: Any, progress: Progress)
     history = History()
     if hasattr(parameters, "rounds"):  # only the first is recorded, and later ones do not change it
         parameters = dataclasses.replace(parameters, rounds=1)
-    return fit(dataclasses.replace(problem, history=history), method, parameters, progress).enlarger, history
+    return MethodSpec(method, parameters).fit(
+        dataclasses.replace(problem, history=history), progress
+    ).enlarger, history
 
 
 def replay(problem: Problem, method: Method, parameters: Any, progress: Progress = no_progress) -> Replay:

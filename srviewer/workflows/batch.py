@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
@@ -41,11 +41,16 @@ def upscale_file(
     *,
     overwrite: bool = False,
     quality: int | None = None,
+    settings: Mapping[str, Any] | None = None,
     progress: Progress = no_progress,
     **options: Any,
 ) -> list[str]:
-    """``upscale`` from file to file, keeping the metadata. Returns notes on anything that was converted."""
-    item, recipe = Item(Path(source), Path(output)), Recipe.from_keywords(scale, method, **options)
+    """``upscale`` from file to file, keeping the metadata. Returns notes on anything that was converted.
+
+    ``quality`` is the output file's. A method's parameter of that name goes in ``settings``.
+    """
+    item = Item(Path(source), Path(output))
+    recipe = Recipe.from_keywords(scale, method, **options | dict(settings or {}))
     return list(enlarge_file(item, recipe, overwrite=overwrite, quality=quality, progress=progress).notes)
 
 

@@ -1,7 +1,7 @@
 """Scoring methods on a folder of images."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -13,8 +13,7 @@ from srviewer.imaging.files import read_image
 from srviewer.imaging.metrics import Protocol, Score, match_truth, score
 from srviewer.imaging.resizing import Size
 from srviewer.methods.core.engine import check_scale
-from srviewer.methods.core.interface import Method
-from srviewer.methods.core.parameters import values_of
+from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.parallel import Progress, no_progress, nth_share, share
 from srviewer.runtime.scheduler import work_clock
 from srviewer.workflows.datasets import Case, Dataset
@@ -22,15 +21,6 @@ from srviewer.workflows.tables import Column, Table
 from srviewer.workflows.upscaling import Recipe
 
 _WARM_UP_SIDE = 48
-
-
-@dataclass(frozen=True)
-class Contender:
-    """A method with its settings. The label tells it from the same method with others."""
-
-    label: str
-    method: Method
-    parameters: Any
 
 
 @dataclass(frozen=True)
@@ -46,7 +36,9 @@ class Conditions:
 class Row:
     case: Case | None
     """None for a mean."""
-    contender: Contender
+    label: str
+    """Tells the method from itself with other settings."""
+    spec: MethodSpec
     score: Score
     seconds: float
 
@@ -67,19 +59,17 @@ class Evaluation:
     def means(self) -> list[Row]:
         groups: dict[str, list[Row]] = {}
         for row in self.rows:
-            groups.setdefault(row.contender.label, []).append(row)
+            groups.setdefault(row.label, []).append(row)
         return [
             Row(
                 None,
-                rows[0].contender,
+                rows[0].label,
+                rows[0].spec,
                 Score(*map(fmean, zip(*(row.score for row in rows), strict=True))),
                 fmean(row.seconds for row in rows),
             )
             for rows in groups.values()
         ]
-
-    def knew_kernel(self, contender: Contender) -> bool:
-        return self.conditions.kernel_known and contender.method.models_shrinking
 
     def describe(self) -> str:
         """The whole protocol, in a sentence."""
@@ -94,7 +84,7 @@ class Evaluation:
         columns = [Column("Image"), Column("Method"), Column("PSNR (dB)", 2, most), Column("SSIM", 4, most)]
         columns += [Column("MSE", 2, least), Column("Time (s)", 3), Column("Kernel")]
         rows = [
-            (row.image, row.contender.label, *row.score, row.seconds, self._kernel_word(row.contender))
+            (row.image, row.label, *row.score, row.seconds, self._kernel_word(row.spec))
             for row in (*(self.rows if per_image else ()), *self.means)
         ]
         return Table(columns, rows, self.describe())
@@ -114,14 +104,12 @@ class Evaluation:
             },
             "methods": [
                 {
-                    "method": mean.contender.label,
-                    "parameters": values_of(mean.contender.parameters),
-                    "knew_kernel": self.knew_kernel(mean.contender),
+                    "method": mean.label,
+                    "parameters": mean.spec.values,
+                    "knew_kernel": self._kernel_word(mean.spec) == "known",
                     "mean": numbers(mean),
                     "images": [
-                        {"image": row.image, **numbers(row)}
-                        for row in self.rows
-                        if row.contender is mean.contender
+                        {"image": row.image, **numbers(row)} for row in self.rows if row.label == mean.label
                     ],
                 }
                 for mean in self.means
@@ -129,27 +117,23 @@ class Evaluation:
             "skipped": list(self.skipped),
         }
 
-    def _kernel_word(self, contender: Contender) -> str:
-        return (
-            "known"
-            if self.knew_kernel(contender)
-            else "unknown"
-            if contender.method.models_shrinking
-            else "unused"
-        )
+    def _kernel_word(self, spec: MethodSpec) -> str:
+        if not spec.method.models_shrinking:
+            return "unused"
+        return "known" if self.conditions.kernel_known else "unknown"
 
 
 def evaluate(
     dataset: Dataset,
-    contenders: Sequence[Contender],
+    specs: Mapping[str, MethodSpec],
     conditions: Conditions,
     progress: Progress = no_progress,
     on_rows: Callable[[list[Row]], None] = lambda rows: None,
 ) -> Evaluation:
-    """Score each contender on each image. ``on_rows`` gets an image's rows as soon as it is done."""
+    """Score each labelled method on each image. ``on_rows`` gets an image's rows as soon as it is done."""
     size = Size(check_scale(conditions.scale))
     kernel = conditions.degradation.shrink_kernel if conditions.kernel_known else None
-    recipes = [Recipe(entry.method, entry.parameters, size, known_kernel=kernel) for entry in contenders]
+    recipes = {label: Recipe.of(spec, size, known_kernel=kernel) for label, spec in specs.items()}
     rows: list[Row] = []
     skipped, notes = list(dataset.unpaired), list[str]()
     for number, case in enumerate(dataset.cases):
@@ -158,21 +142,15 @@ def evaluate(
         found = []
         try:
             small, truth = _load(case, conditions, notes)
-            for place, (contender, recipe) in enumerate(zip(contenders, recipes, strict=True)):
+            for place, (label, recipe) in enumerate(recipes.items()):
                 attempt = nth_share(step, place, len(recipes))
                 if not rows:  # loading code and models is no part of a method's time
                     recipe.apply(small[:_WARM_UP_SIDE, :_WARM_UP_SIDE], share(attempt, 0, 0))
                 start = work_clock()
                 result = recipe.apply(small, share(attempt, 0, 0.9))
                 seconds = work_clock() - start
-                found.append(
-                    Row(
-                        case,
-                        contender,
-                        score(result, truth, conditions.protocol, share(attempt, 0.9, 1)),
-                        seconds,
-                    )
-                )
+                scored = score(result, truth, conditions.protocol, share(attempt, 0.9, 1))
+                found.append(Row(case, label, recipe.spec, scored, seconds))
         except SrviewerError as error:
             skipped.append(str(error) if case.truth.name in str(error) else f"{case.truth}: {error}")
             continue

@@ -1,16 +1,15 @@
 """Trying one parameter at several values."""
 
-import dataclasses
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from srviewer.comparison.source import Source
 from srviewer.imaging.metrics import Protocol, score
-from srviewer.methods.core.engine import fit
-from srviewer.methods.core.interface import Method
+from srviewer.methods.core.method import Method
 from srviewer.methods.core.parameters import Parameter
+from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.parallel import Progress, no_progress, nth_share, share
 from srviewer.runtime.scheduler import work_clock
 
@@ -37,8 +36,7 @@ def sweep_values(field: Parameter, low: float, high: float) -> list[float]:
 
 def sweep(
     source: Source,
-    method: Method,
-    parameters: Any,
+    spec: MethodSpec,
     name: str,
     values: Sequence[float],
     protocol: Protocol,
@@ -49,9 +47,7 @@ def sweep(
     for index, value in enumerate(values):
         part = nth_share(progress, index, len(values))
         start = work_clock()
-        fitted = fit(
-            source.problem, method, dataclasses.replace(parameters, **{name: value}), share(part, 0, 0.4)
-        )
+        fitted = spec.changed({name: value}).fit(source.problem, share(part, 0, 0.4))
         pixels = fitted.run(share(part, 0.4, 0.9), strength=strength)
         seconds, truth = work_clock() - start, source.truth
         psnr = (

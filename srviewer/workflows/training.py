@@ -17,11 +17,9 @@ from srviewer.imaging.files import list_images, read_image
 from srviewer.imaging.planes import Levels, from_planes, to_planes
 from srviewer.imaging.preparation import data_levels, fill_unusable
 from srviewer.imaging.tiling import spread
-from srviewer.methods.core.engine import check_scale
 from srviewer.methods.core.interface import SMALLEST_TRAINING_SIDE, TrainingSet
 from srviewer.methods.core.model import Model
-from srviewer.methods.core.parameters import values_of
-from srviewer.methods.core.registry import METHODS, get_method
+from srviewer.methods.core.registry import DEFAULT_TRAINED_METHOD, METHODS, get_method, resolve
 from srviewer.runtime.parallel import Progress, no_progress, share, single_threaded_blas
 
 Source = Image | str | os.PathLike[str]
@@ -32,7 +30,7 @@ _PIXELS_IN_ALL = 100 * 1024**2
 def train(
     images: Source | Iterable[Source],
     scale: int = 2,
-    method: str = "vq",
+    method: str = DEFAULT_TRAINED_METHOD,
     *,
     degradation: Degradation | None = None,
     progress: Progress = no_progress,
@@ -43,15 +41,15 @@ def train(
     The images play the truth, and ``degradation`` makes the small inputs from them. A file that cannot be
     used is passed over, and named in the model's ``skipped``.
     """
-    chosen, scale, degradation = get_method(method), check_scale(scale), degradation or Degradation()
-    if chosen.train is None:
-        trainable = " or ".join(name for name, entry in METHODS.items() if entry.train)
+    chosen, degradation = get_method(method), degradation or Degradation()
+    if (training := chosen.training) is None:
+        trainable = " or ".join(name for name, entry in METHODS.items() if entry.training)
         raise SrviewerError(f"{method} has no model to train. Choose {trainable}.")
-    for name in parameters.keys() & set(chosen.not_trained):
+    for name in parameters.keys() & set(training.not_trained):
         raise SrviewerError(f"{name} is chosen when a model is used, not when it is trained.")
-    if (degradation.noise or degradation.jpeg) and "constraint" in values_of(chosen.parameters()):
-        parameters.setdefault("constraint", "none")  # agreeing with a damaged input would restore the damage
-    settings = chosen.configure(**parameters)
+    defaults = training.for_damage if degradation.noise or degradation.jpeg else {}
+    spec = resolve(method, {**defaults, **parameters})
+    scale = spec.checked_scale(scale)
     sources = list(_expanded(images))
     # Crops wait on disk, so that each file is decoded once and memory does not grow with their number.
     with TemporaryDirectory(prefix="srviewer-") as folder, single_threaded_blas():
@@ -61,8 +59,8 @@ def train(
         training_set = TrainingSet(
             lambda index: np.load(Path(folder, f"{index}.npy")), count, scale, degradation
         )
-        arrays = chosen.train(training_set, settings, share(progress, 0.3, 1))
-    kept = {name: value for name, value in values_of(settings).items() if name not in chosen.not_trained}
+        arrays = training.run(training_set, spec.parameters, share(progress, 0.3, 1))
+    kept = {name: value for name, value in spec.values.items() if name not in training.not_trained}
     return Model(method, scale, dataclasses.asdict(degradation), kept, arrays, skipped=tuple(skipped))
 
 

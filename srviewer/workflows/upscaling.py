@@ -2,10 +2,8 @@
 
 import math
 import numbers
-from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,11 +16,10 @@ from srviewer.imaging.limits import require_room
 from srviewer.imaging.planes import from_planes, to_planes
 from srviewer.imaging.resizing import Size, resized_tile
 from srviewer.imaging.tiling import Region, split
-from srviewer.methods.core.engine import Fitted, fit, pose_problem
-from srviewer.methods.core.interface import SCALES, Method, Problem
-from srviewer.methods.core.model import Model, load_model
-from srviewer.methods.core.registry import choose_method
-from srviewer.methods.external.onnx import ONNX_SUFFIX, model_scale
+from srviewer.methods.core.engine import Fitted, pose_problem
+from srviewer.methods.core.interface import SCALES, Problem
+from srviewer.methods.core.registry import resolve
+from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.parallel import Progress, map_parallel, no_progress, share
 
 _FIT_SHARE = 0.3
@@ -68,8 +65,7 @@ def upscale(
 class Recipe:
     """How to enlarge: checked once, and then applied to any number of images."""
 
-    method: Method
-    parameters: Any
+    spec: MethodSpec
     size: Size
     strength: float = 1
     known_kernel: Kernel | None = None
@@ -79,21 +75,17 @@ class Recipe:
             raise SrviewerError(f"The strength must be a number from 0 to 1, not {self.strength!r}.")
 
     @classmethod
-    def named(
+    def of(
         cls,
-        method: str | None,
-        values: Mapping[str, Any],
+        spec: MethodSpec,
         size: Size | None = None,
         strength: float = 1,
         known_kernel: Kernel | None = None,
     ) -> "Recipe":
-        """From what a user gives. A method or size that is left out is the model's, or else the default."""
-        chosen = choose_method(method, values.get("model"))
-        parameters = chosen.configure(**values)
-        model = getattr(parameters, "model", None)
-        size = size or Size(_model_scale(model) if model else 2)
-        _scales(parameters, size)
-        return cls(chosen, parameters, size, strength, known_kernel)
+        """A size that is left out is the model's scale, or else ×2."""
+        recipe = cls(spec, size or Size(spec.checked_scale(None)), strength, known_kernel)
+        recipe._scales()  # refuses a wrong model before any image is read
+        return recipe
 
     @classmethod
     def from_keywords(
@@ -111,12 +103,12 @@ class Recipe:
         """From the keywords of ``upscale``."""
         size = None if scale is None and width is None and height is None else Size(scale, width, height)
         known = None if kernel is None else Degradation(kernel, kernel_sigma).shrink_kernel
-        return cls.named(method, parameters, size, strength, known)
+        return cls.of(resolve(method, parameters), size, strength, known)
 
     def steps(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         """The method's own enlargements on the way to the size: the least that reach it, cheapest first."""
-        scales, factor = _scales(self.parameters, self.size), self.size.factor(shape)
-        if factor <= 1 or (self.method.interpolates_with and factor not in scales):
+        scales, factor = self._scales(), self.size.factor(shape)
+        if factor <= 1 or (self.spec.method.interpolates_with and factor not in scales):
             return ()
         counts = range(1, math.ceil(math.log2(factor)) + 1)
         routes = (route for count in counts for route in combinations_with_replacement(scales, count))
@@ -134,17 +126,23 @@ class Recipe:
         marks = np.cumsum([0, *np.cumprod(steps) ** 2])
         for number in range(len(steps)):
             step = share(progress, marks[number] / marks[-1], marks[number + 1] / marks[-1])
-            fitted = fit(problem, self.method, self.parameters, share(step, 0, _FIT_SHARE))
+            fitted = self.spec.fit(problem, share(step, 0, _FIT_SHARE))
             running = share(step, _FIT_SHARE, 1)
             if number == 0 and notes is not None and fitted.enlarger.note:
                 notes.append(
-                    f"{self.method.title} chose its settings for this input: {fitted.enlarger.note}."
+                    f"{self.spec.method.title} chose its settings for this input: {fitted.enlarger.note}."
                 )
             if number + 1 < len(steps):
                 problem = pose_problem(fitted.run(running), steps[number + 1])
         if _enlarged_shape(problem) == shape[:2] and (len(steps) == 1 or self.strength == 1):
             return fitted.run(running, strength=self.strength)
         return self._resample(original, fitted, shape, running)
+
+    def _scales(self) -> tuple[int, ...]:
+        """Any size is reached in steps, but a model is refused where another model's scale is asked for."""
+        if self.size.scale in self.spec.method.scales:
+            self.spec.checked_scale(self.size.scale)
+        return self.spec.scales
 
     def _resample(
         self, original: Problem, last: Fitted | None, shape: tuple[int, ...], progress: Progress
@@ -159,7 +157,9 @@ class Recipe:
             return to_planes(last.render_output(region), original.levels)
 
         def fill(tile: Region) -> None:
-            planes = resized_tile(read, source_shape, shape, tile, self.method.interpolates_with or LANCZOS)
+            planes = resized_tile(
+                read, source_shape, shape, tile, self.spec.method.interpolates_with or LANCZOS
+            )
             if self.strength != 1:
                 plain = resized_tile(original.planes, original.shape, shape, tile, BICUBIC)
                 planes = plain + np.float32(self.strength) * (planes - plain)
@@ -169,26 +169,6 @@ class Recipe:
         side = min(source_side * shape[0] // source_shape[0], 2 * _TILE_SIDE)
         map_parallel(fill, split(shape, max(side, 1)), progress)
         return result
-
-
-def _scales(parameters: Any, size: Size) -> tuple[int, ...]:
-    """The steps that a method can take. A user's model has one, and is refused where another is asked for."""
-    model = getattr(parameters, "model", None)
-    if not model:
-        return SCALES
-    scale = _model_scale(model)
-    if size.scale in SCALES and size.scale != scale:
-        name = model.name if isinstance(model, Model) else Path(model).name
-        raise SrviewerError(
-            f"{name} was trained for ×{scale}, not ×{size.scale:g}. "
-            f"Use ×{scale}, or a model for ×{size.scale:g}."
-        )
-    return (scale,)
-
-
-def _model_scale(model: Any) -> int:
-    is_network = not isinstance(model, Model) and model.lower().endswith(ONNX_SUFFIX)
-    return model_scale(model) if is_network else load_model(model).scale
 
 
 def _enlarged_shape(problem: Problem) -> tuple[int, int]:

@@ -22,7 +22,8 @@ from srviewer.imaging.degradation import Degradation
 from srviewer.imaging.files import read_image
 from srviewer.imaging.metrics import Protocol
 from srviewer.imaging.tiling import Region
-from srviewer.methods.core.registry import METHODS
+from srviewer.methods.core.registry import METHODS, resolve
+from srviewer.methods.core.spec import MethodSpec
 
 
 @pytest.fixture
@@ -42,7 +43,7 @@ def original(folder):
         mode=Mode.SCORE,
         scale=3,
         methods=("bilinear", "vq"),
-        parameters={"vq": METHODS["vq"].configure(training="self", classes=4)},
+        specs={"vq": resolve("vq", {"training": "self", "classes": 4})},
         degradation=Degradation("gaussian", 1.3, noise=2, seed=7),
         protocol=Protocol(5, "rgb"),
         boxes=(Region(3, 4, 23, 34),),
@@ -105,18 +106,20 @@ def test_changed_and_missing_files_are_named(original, folder):
 
 
 def test_models_are_linked_relatively_and_samples_by_name(folder):
-    parameters = {"onnx": METHODS["onnx"].configure(model=folder / "net.onnx")}
-    document = to_document(Setup(SAMPLES[0].path, methods=("onnx",), parameters=parameters), View(), folder)
+    specs = {"onnx": resolve("onnx", {"model": folder / "net.onnx"})}
+    document = to_document(Setup(SAMPLES[0].path, methods=("onnx",), specs=specs), View(), folder)
     assert document["image"]["sample"] == SAMPLES[0].path.name
     saved = from_document(document, folder / "images")
-    assert saved.setup.parameters["onnx"].model == str(folder / "images" / "net.onnx")
+    assert saved.setup.specs["onnx"].model == str(folder / "images" / "net.onnx")
     assert "net.onnx is missing" in saved.warnings[0]
 
 
 def test_every_methods_presets_survive(folder):
     for method in METHODS.values():
         for preset in method.presets.values():
-            setup = Setup(folder / "theirs.png", methods=(method.name,), parameters={method.name: preset})
+            setup = Setup(
+                folder / "theirs.png", methods=(method.name,), specs={method.name: MethodSpec(method, preset)}
+            )
             document = json.loads(json.dumps(to_document(setup, View(), folder)))
             assert from_document(document, folder).setup == setup
 

@@ -20,7 +20,7 @@ from srviewer.comparison.setup import Mode
 from srviewer.gui.widgets.editors import ChoiceEditor, NumberEditor, SwitchEditor
 from srviewer.imaging.files import read_image, write_image
 from srviewer.imaging.metrics import score
-from srviewer.methods.core.engine import fit, pose_problem
+from srviewer.methods.core.engine import pose_problem
 from srviewer.methods.core.parameters import values_of
 from srviewer.methods.core.registry import METHODS
 from srviewer.runtime.parallel import POOL_THREAD_NAME
@@ -136,10 +136,10 @@ def check_against_a_fresh_computation(window):
         kernel = setup.degradation.shrink_kernel if setup.knows_kernel else None
     np.testing.assert_array_equal(comparison.pane("input").result.pixels, small)
     for pane in (pane for pane in comparison.panes if pane.method):
-        parameters = setup.parameters_of(pane.id) if pane.kind == "method" else pane.parameters
+        spec = setup.spec_of(pane.id) if pane.kind == "method" else pane.spec
         try:
-            fitted = fit(pose_problem(small, setup.scale, kernel), pane.method, parameters)
-            fresh = fitted.run(strength=setup.strength_of(pane.method.name))
+            fitted = spec.fit(pose_problem(small, setup.scale, kernel))
+            fresh = fitted.run(strength=setup.strength_of(spec))
             np.testing.assert_array_equal(pane.result.pixels, fresh)
             assert pane.score == (None if truth is None else score(fresh, truth, comparison.protocol))
         except srviewer.SrviewerError as error:

@@ -9,9 +9,9 @@ from srviewer.locations import RESOURCES
 from srviewer.methods.cascade.patches import Footprint, Guide, patches_at
 from srviewer.methods.cascade.storage import load_stage
 from srviewer.methods.common.symmetry import oriented
-from srviewer.methods.core.engine import fit, pose_problem
+from srviewer.methods.core.engine import pose_problem
 from srviewer.methods.core.model import shipped_model
-from srviewer.methods.core.registry import METHODS
+from srviewer.methods.core.registry import resolve
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +20,7 @@ def truth():
 
 
 def fitted(image, scale=2, **parameters):
-    return fit(pose_problem(image, scale), METHODS["cascade"], METHODS["cascade"].configure(**parameters))
+    return resolve("cascade", parameters).fit(pose_problem(image, scale))
 
 
 def gain(small, truth, scale=2, **parameters):

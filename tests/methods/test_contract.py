@@ -10,9 +10,9 @@ from srviewer import degrade, psnr, upscale
 from srviewer.errors import Cancelled
 from srviewer.imaging.arrays import type_white
 from srviewer.imaging.tiling import split
-from srviewer.methods.core.engine import fit, pose_problem
+from srviewer.methods.core.engine import pose_problem
 from srviewer.methods.core.interface import SCALES
-from srviewer.methods.core.registry import METHODS
+from srviewer.methods.core.registry import METHODS, resolve
 
 NEED_A_USERS_FILE = {"onnx"}
 pytestmark = pytest.mark.parametrize("method", [name for name in METHODS if name not in NEED_A_USERS_FILE])
@@ -70,7 +70,7 @@ def test_grey_stays_grey(method, small):
 
 @pytest.mark.parametrize("scale", SCALES)
 def test_tiled_equals_whole(method, scale, small):
-    fitted = fit(pose_problem(small, scale), METHODS[method], METHODS[method].configure())
+    fitted = resolve(method).fit(pose_problem(small, scale))
     difference = np.abs(fitted.run(tiles=split(small.shape, 23)) - fitted.run().astype(int))
     assert difference.max() <= 1
     assert difference.mean() < 0.001

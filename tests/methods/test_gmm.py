@@ -11,10 +11,11 @@ from srviewer.imaging.files import read_image
 from srviewer.imaging.kernels import Kernel
 from srviewer.imaging.resampling import shrink
 from srviewer.imaging.tiling import Region, split
-from srviewer.methods.core.engine import fit, pose_problem
+from srviewer.methods.core.engine import pose_problem
 from srviewer.methods.core.explanation import explain_pixel
 from srviewer.methods.core.interface import Problem
 from srviewer.methods.core.records import History
+from srviewer.methods.core.registry import resolve
 from srviewer.methods.gmm import GMM
 from srviewer.methods.gmm.image_step import image_step
 from srviewer.methods.gmm.mixture import bic, fit_mixture, monomials, seed_responsibilities
@@ -25,7 +26,7 @@ TRUTH = data.camera()[80:224, 180:324]
 
 
 def fitted(image, scale=2, history=None, **values):
-    return fit(pose_problem(image, scale, history=history), GMM, GMM.configure(**values))
+    return resolve("gmm", values).fit(pose_problem(image, scale, history=history))
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -196,7 +197,7 @@ def test_fitting_can_be_cancelled():
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        fit(pose_problem(TRUTH[:40, :40], 2), GMM, GMM.configure(), cancel_halfway)
+        resolve("gmm").fit(pose_problem(TRUTH[:40, :40], 2), cancel_halfway)
 
 
 def test_a_tile_can_be_cancelled_midway():

@@ -9,8 +9,9 @@ from PIL import Image
 from srviewer.cli import app
 from srviewer.errors import Cancelled, SrviewerError
 from srviewer.imaging.degradation import degrade
-from srviewer.methods.core.engine import fit, pose_problem
-from srviewer.methods.external.onnx import ONNX, model_scale
+from srviewer.methods.core.engine import pose_problem
+from srviewer.methods.core.registry import resolve
+from srviewer.methods.external.onnx import model_scale
 from srviewer.workflows.upscaling import upscale
 
 node = onnx.helper.make_node
@@ -125,7 +126,7 @@ def test_a_model_that_sees_the_whole_image_says_that_tiles_may_show(tmp_path):
     ]
     model = save(tmp_path / "m.onnx", nodes, [1, 1, "h", "w"], {"s": [1, 1, 2, 2]})
     for path, warns in ((model, True), (network(tmp_path / "local.onnx"), False)):
-        note = fit(pose_problem(noise(300, 300), 2), ONNX, ONNX.configure(model=path)).enlarger.note
+        note = resolve("onnx", {"model": path}).fit(pose_problem(noise(300, 300), 2)).enlarger.note
         assert ("tiles may show" in note) == warns
 
 

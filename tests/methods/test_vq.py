@@ -9,9 +9,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import NearestNeighbors
 
 import srviewer
-from srviewer.methods.core.engine import fit, pose_problem
+from srviewer.methods.core.engine import pose_problem
 from srviewer.methods.core.records import History
-from srviewer.methods.core.registry import METHODS
+from srviewer.methods.core.registry import resolve
 from srviewer.methods.vq.codebook import classify, train_codebook
 from srviewer.methods.vq.predictors import Examples, least_squares, lms
 from srviewer.runtime.parallel import no_progress
@@ -24,9 +24,7 @@ def score(truth, method="vq", scale=2, **parameters):
 
 @pytest.fixture(scope="module")
 def examples(photo):
-    return fit(
-        pose_problem(photo, 2), METHODS["vq"], METHODS["vq"].configure(training="self")
-    ).enlarger.examples
+    return resolve("vq", {"training": "self"}).fit(pose_problem(photo, 2)).enlarger.examples
 
 
 @given(st.integers(1, 100), st.integers(1, 70))
@@ -99,9 +97,7 @@ def test_extreme_settings_give_a_picture(photo):
 
 
 def test_watching_the_training_gives_the_stored_model(photo):
-    method = METHODS["vq"]
     stored, watched = (
-        fit(pose_problem(photo, 2, history=history), method, method.parameters()).run()
-        for history in (None, History())
+        resolve("vq").fit(pose_problem(photo, 2, history=history)).run() for history in (None, History())
     )
     assert srviewer.psnr(stored, watched) > 48  # another processor may round, and so settle, differently

@@ -88,14 +88,16 @@ def test_what_a_codebook_is():
     assert abs(found.orientations[label] - 90) < 10
     assert (found.labels[165:215, 148] == label).mean() > 0.3
     play.go(3)
-    frames, (distortion, _) = replay(play.source.problem, play.pane("vq").method, play.pane("vq").parameters)
+    frames, (distortion, _) = replay(
+        play.source.problem, play.pane("vq").method, play.pane("vq").spec.parameters
+    )
     assert sorted({len(frame.tiles) for frame in frames}) == [1, 2, 4, 8, 16]
     assert distortion.y[-1] < 0.7 * distortion.y[0]
     play.go(4)
     assert len({contribution.vote.label for contribution in play.story("vq").contributions}) > 1
     play.go(5)
     pane = play.pane("vq")
-    trials = sweep(play.source, pane.method, pane.parameters, "classes", [1, 49, 108, 512], play.protocol)
+    trials = sweep(play.source, pane.spec, "classes", [1, 49, 108, 512], play.protocol)
     one, dozens, hundred, most = (trial.psnr - play.baseline.psnr for trial in trials)
     assert 0.75 * most < one < dozens - 0.1
     assert abs(most - hundred) < 0.1

@@ -8,9 +8,9 @@ from srviewer.comparison.setup import Mode
 from srviewer.comparison.state import Comparison
 from srviewer.imaging.files import write_image
 from srviewer.imaging.tiling import Region
-from srviewer.methods.core.engine import fit, pose_problem
+from srviewer.methods.core.engine import pose_problem
 from srviewer.methods.core.explanation import trace_region
-from srviewer.methods.core.registry import METHODS
+from srviewer.methods.core.registry import METHODS, resolve
 from srviewer.teaching.clouds import Projection, orientations
 from srviewer.teaching.pixel_story import pixel_story
 from srviewer.teaching.replay import replay
@@ -38,7 +38,7 @@ def cards_of(compared, method, pixel=(41, 62)):
 
 
 def test_vq_detail_is_rebuilt_from_the_tiles_on_show():
-    fitted = fit(pose_problem(srviewer.degrade(TRUTH), 2), METHODS["vq"], METHODS["vq"].configure())
+    fitted = resolve("vq").fit(pose_problem(srviewer.degrade(TRUTH), 2))
     story, total = pixel_story(fitted, TRUTH, (41, 62)), 0
     for index, contribution in enumerate(story.contributions):
         cards = {card.title: card for card in story.cards(index)}
@@ -129,7 +129,7 @@ def test_projection_is_principal_component_analysis(compared):
 @pytest.mark.parametrize("method", ["vq", "gmm"])
 def test_replay_ends_on_the_panes_own_model(compared, method):
     pane = compared.pane(method)
-    frames, curves = replay(compared.source.problem, pane.method, pane.parameters)
+    frames, curves = replay(compared.source.problem, pane.method, pane.spec.parameters)
     shown = survey(pane.result.fitted, None, Region(0, 0, 8, 8)).tiles
     np.testing.assert_allclose(frames[-1].tiles, shown, atol=1e-4)
     assert len(curves[0].x) == len(frames)
@@ -163,7 +163,7 @@ def test_a_large_image_is_explored_around_the_view():
 
 def test_sweep_scores_equal_separate_runs(compared):
     pane = compared.pane("vq")
-    for trial in sweep(compared.source, pane.method, pane.parameters, "classes", [2, 9], compared.protocol):
+    for trial in sweep(compared.source, pane.spec, "classes", [2, 9], compared.protocol):
         alone = srviewer.upscale(compared.source.input, 2, "vq", classes=trial.value)
         assert trial.psnr == pytest.approx(srviewer.psnr(alone, TRUTH, border=2))
 

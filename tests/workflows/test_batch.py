@@ -10,10 +10,12 @@ import pytest
 from srviewer import upscale
 from srviewer.errors import Cancelled
 from srviewer.imaging.files import read_image, write_image
+from srviewer.methods.core.registry import resolve
+from srviewer.methods.core.spec import MethodSpec
 from srviewer.workflows.batch import plan_batch, run_batch, upscale_file
 from srviewer.workflows.upscaling import Recipe
 
-RECIPE = Recipe.named("bicubic", {})
+RECIPE = Recipe.of(resolve("bicubic"))
 
 
 @pytest.fixture
@@ -96,7 +98,7 @@ def test_a_cancel_stops_work_in_hand_and_leaves_nothing_half_done(make, tmp_path
         if started.is_set():
             raise Cancelled
 
-    endless = dataclasses.replace(RECIPE, method=dataclasses.replace(RECIPE.method, fit=endless_fit))
+    endless = Recipe.of(MethodSpec.of(dataclasses.replace(RECIPE.spec.method, fit=endless_fit), {}))
     items = plan_batch(make("a.png", "b.png", "c.png"), tmp_path / "out", "x2")
     with pytest.raises(Cancelled):
         run_batch(items, endless, progress=cancel_once_started)

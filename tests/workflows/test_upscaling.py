@@ -5,6 +5,7 @@ from PIL import Image
 import srviewer
 from srviewer import SrviewerError, degrade, psnr, upscale
 from srviewer.imaging.resizing import Size
+from srviewer.methods.core.registry import resolve
 from srviewer.workflows.upscaling import Recipe
 
 
@@ -32,7 +33,7 @@ def test_any_size(photo, size, shape):
     [(0.5, ()), (1, ()), (1.5, (2,)), (3, (3,)), (4, (4,)), (5, (2, 3)), (8, (2, 4)), (16, (4, 4))],
 )
 def test_the_fewest_steps_that_reach_the_size(scale, steps):
-    assert Recipe.named("vq", {}, Size(scale)).steps((10, 10)) == steps
+    assert Recipe.of(resolve("vq"), Size(scale)).steps((10, 10)) == steps
 
 
 @pytest.mark.parametrize("scale", [0.4, 1, 1.5, 5])

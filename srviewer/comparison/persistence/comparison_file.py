@@ -16,7 +16,8 @@ from srviewer.imaging.metrics import Protocol
 from srviewer.imaging.tiling import Region
 from srviewer.methods.core.interface import SCALES
 from srviewer.methods.core.parameters import values_of
-from srviewer.methods.core.registry import get_method
+from srviewer.methods.core.registry import get_method, resolve
+from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.atomic import atomic_write
 
 COMPARISON_SUFFIX = ".srcompare"
@@ -86,18 +87,18 @@ def to_document(setup: Setup, view: View, folder: Path) -> dict[str, Any]:
         raise SrviewerError("There is no image file to save a comparison of. Open an image first.")
     links = FileLinks(folder)
 
-    def parameters(method: str, chosen: Any) -> dict[str, Any]:
-        files = {field.name for field in get_method(method).fields if field.kind == "file"}
+    def parameters(spec: MethodSpec) -> dict[str, Any]:
+        files = {field.name for field in spec.method.fields if field.kind == "file"}
         return {
             name: links.write(value) if name in files and value else value
-            for name, value in values_of(chosen).items()
+            for name, value in spec.values.items()
         }
 
     def extra(pane: Pinned | Outside) -> dict[str, Any]:
         common = {"id": pane.id, "title": pane.title}
         if isinstance(pane, Outside):
             return common | {"file": links.write(pane.path)}
-        return common | {"method": pane.method, "parameters": parameters(pane.method, pane.parameters)}
+        return common | {"method": pane.spec.method.name, "parameters": parameters(pane.spec)}
 
     return {
         "image": links.write(setup.image),
@@ -108,7 +109,7 @@ def to_document(setup: Setup, view: View, folder: Path) -> dict[str, Any]:
         "knows_kernel": setup.knows_kernel,
         "protocol": setup.protocol and dataclasses.asdict(setup.protocol),
         "methods": list(setup.methods),
-        "parameters": {name: parameters(name, setup.parameters_of(name)) for name in setup.methods},
+        "parameters": {name: parameters(setup.spec_of(name)) for name in setup.methods},
         "extras": [extra(pane) for pane in setup.extras],
         "strength": setup.strength,
         "boxes": [
@@ -138,8 +139,8 @@ def from_document(document: Any, folder: Path) -> Saved:
             knows_kernel=fields.take("knows_kernel", bool, True),
             protocol=None if protocol is None else _plain(Protocol(), protocol, "protocol"),
             methods=tuple(dict.fromkeys(get_method(str(name)).name for name in names)),
-            parameters={
-                name: _parameters(name, values, links)
+            specs={
+                name: _spec(name, values, links)
                 for name, values in fields.take("parameters", dict, {}).items()
             },
             extras=tuple(_extra(entry, number, links) for number, entry in enumerate(extras, 1)),
@@ -160,7 +161,7 @@ def _plain(defaults: Any, entry: Any, where: str) -> Any:
     return dataclasses.replace(defaults, **values)
 
 
-def _parameters(name: str, values: Any, links: FileLinks) -> Any:
+def _spec(name: str, values: Any, links: FileLinks) -> MethodSpec:
     method = get_method(name)
     if not isinstance(values, dict):
         raise SrviewerError(f"The parameters of {name} must be names and values in braces.")
@@ -169,9 +170,7 @@ def _parameters(name: str, values: Any, links: FileLinks) -> Any:
         for field in method.fields
         if field.kind == "file" and values.get(field.name)
     }
-    # A model that has gone must fail its own pane, and not the whole comparison.
-    present = {field: path if Path(path).is_file() else "" for field, path in files.items()}
-    return dataclasses.replace(method.configure(**values | present), **files)
+    return resolve(name, values | files)
 
 
 def _extra(entry: Any, number: int, links: FileLinks) -> Pinned | Outside:
@@ -180,9 +179,8 @@ def _extra(entry: Any, number: int, links: FileLinks) -> Pinned | Outside:
         if "file" in entry:
             path = links.read(fields.take("file", object), "result")
             return Outside(fields.take("id", str, f"outside-{number}"), path, title)
-        method = fields.take("method", str)
-        parameters = _parameters(method, fields.take("parameters", dict, {}), links)
-        return Pinned(fields.take("id", str, f"pinned-{number}"), method, parameters, title)
+        spec = _spec(fields.take("method", str), fields.take("parameters", dict, {}), links)
+        return Pinned(fields.take("id", str, f"pinned-{number}"), spec, title)
 
 
 def _box(entry: Any) -> Region:

@@ -12,7 +12,6 @@ from srviewer.imaging.arrays import Image
 from srviewer.imaging.limits import require_room
 from srviewer.imaging.metrics import Protocol, Score, score
 from srviewer.imaging.tiling import Region
-from srviewer.methods.core.engine import fit
 from srviewer.runtime.parallel import Progress, share, thread_count
 from srviewer.runtime.priority import Priority, Rank
 from srviewer.runtime.scheduler import work_clock
@@ -74,9 +73,9 @@ class Job(JobState):
 
     def _enlarge(self, progress: Progress) -> Result:
         pane, source = self._pane, self._source
-        assert pane.method is not None
+        assert pane.spec is not None
         start = work_clock()
-        fitted = fit(source.problem, pane.method, pane.parameters, share(progress, 0, _FITTING_SHARE))
+        fitted = pane.spec.fit(source.problem, share(progress, 0, _FITTING_SHARE))
         require_room(
             source.shape + source.input.shape[2:], round((1 + self._unfilled()) * source.input.itemsize)
         )

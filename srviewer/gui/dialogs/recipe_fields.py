@@ -52,8 +52,8 @@ class RecipeFields(QObject):
 
     @property
     def recipe(self) -> Recipe:
-        assert self.pane.method is not None
-        return Recipe(self.pane.method, self.pane.parameters, self._size, self.pane.strength)
+        assert self.pane.spec is not None
+        return Recipe(self.pane.spec, self._size, self.pane.strength)
 
     def _change_measure(self) -> None:
         """The size stays, said in another way."""

@@ -101,7 +101,7 @@ class SaveDialog(WorkDialog):
         suffix = name.suffix if name.suffix.lower() in WRITABLE_SUFFIXES else ".png"
         size = f"from_shrunk_x{self._source.scale}" if self.as_shown.isChecked() else recipe.size.label
         folder = original.parent if original and not is_sample(original) else _pictures_folder()
-        stem = f"{name.stem[:60]}_{recipe.method.name}_{size}"
+        stem = f"{name.stem[:60]}_{recipe.spec.method.name}_{size}"
         paths = (folder / f"{stem}{f'_{number}' if number > 1 else ''}{suffix}" for number in count(1))
         return next(path for path in paths if not path.exists())
 

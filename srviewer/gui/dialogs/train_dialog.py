@@ -10,19 +10,17 @@ from srviewer.gui.dialogs.work_dialog import PathField, WorkDialog
 from srviewer.gui.widgets import prompts
 from srviewer.gui.widgets.controls import Fold, column, describe, holding, row
 from srviewer.gui.widgets.forms import DegradationForm, ParameterForm
-from srviewer.methods.core.interface import SCALES, Method
+from srviewer.methods.core.interface import SCALES
+from srviewer.methods.core.method import Method
 from srviewer.methods.core.model import MODEL_SUFFIX, Model, load_model
 from srviewer.methods.core.parameters import values_of
-from srviewer.methods.core.registry import METHODS
+from srviewer.methods.core.registry import METHODS, resolve
 from srviewer.runtime.atomic import require_writable
 from srviewer.runtime.parallel import Progress
 from srviewer.workflows.training import train
 
 if TYPE_CHECKING:
     from srviewer.gui.shell.main_window import MainWindow
-
-_QUICKER = {"effort": "fast"}
-"""Where the dialog departs from a method's defaults, which would take too long to train unasked."""
 
 
 class TrainDialog(WorkDialog):
@@ -31,7 +29,7 @@ class TrainDialog(WorkDialog):
             window, "Train on my images", "Train", "Learn a model, save it, and show it in a pane."
         )
         setup = window.comparison.setup
-        self._methods = [method for method in METHODS.values() if method.train]
+        self._methods = [method for method in METHODS.values() if method.training]
         self._degradation = setup.degradation
         self._values: dict[str, Any] = {}
         """Only what the user has set, so that training is free to choose the rest."""
@@ -85,7 +83,7 @@ class TrainDialog(WorkDialog):
     def _finish(self, model: Model, path: Path) -> None:
         comparison = self.main_window.comparison
         comparison.change(scale=model.scale)
-        comparison.use_parameters(model.method, METHODS[model.method].configure(model=str(path)))
+        comparison.use_spec(resolve(model.method, {"model": path}))
         comparison.show_method(model.method)
         comparison.choose_pane(model.method)
         self.main_window.banner.inform(f"Saved {path}. The {self._method.title} pane now uses it.")
@@ -99,9 +97,7 @@ class TrainDialog(WorkDialog):
 
     def _show_method(self) -> None:
         method = self._method
-        self._values = {
-            field.name: _QUICKER[field.name] for field in method.training_fields if field.name in _QUICKER
-        }
+        self._values = dict(method.training.quick) if method.training else {}
         self.parameters = ParameterForm(method.training_fields)
         self.parameters.show_values(values_of(method.parameters()) | self._values)
         self.parameters.edited.connect(self._set_parameter)

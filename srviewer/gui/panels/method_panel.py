@@ -6,16 +6,16 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
-from srviewer.comparison.panes import preset_name
 from srviewer.comparison.setup import Mode
 from srviewer.comparison.state import Comparison
 from srviewer.gui.widgets.controls import ElidedLabel, Fold, column, describe, holding, label, plain_tip, row
 from srviewer.gui.widgets.editors import ComboBox, make_editor
 from srviewer.gui.widgets.forms import DegradationForm, ParameterForm
 from srviewer.gui.workers import Events
-from srviewer.methods.core.interface import Method
-from srviewer.methods.core.parameters import Parameter, values_of
-from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS
+from srviewer.methods.core.method import Method
+from srviewer.methods.core.parameters import Parameter
+from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS, resolve
+from srviewer.methods.core.spec import MethodSpec
 
 STRENGTH = Parameter("strength", 100, "Strength (%)", "Blends from bicubic, at 0, to the method.", 0, 100)
 _KNOWS_KERNEL = Parameter(
@@ -108,17 +108,15 @@ class MethodPanel(QWidget):
         self._followed = selected
 
     def _set_parameter(self, name: str, value: Any) -> None:
-        self._use(
-            dataclasses.replace(self._comparison.setup.parameters_of(self.method.name), **{name: value})
-        )
+        self._use(self._comparison.setup.spec_of(self.method.name).changed({name: value}))
 
     def _use_preset(self, name: str) -> None:
-        self._use(self.method.presets[name])
+        self._use(resolve(self.method.name, {"preset": name}))
 
-    def _use(self, parameters: Any) -> None:
+    def _use(self, spec: MethodSpec) -> None:
         """A method that is being adjusted is shown, or the change would seem to do nothing."""
         name = self.method.name
-        self._comparison.use_parameters(name, parameters)
+        self._comparison.use_spec(spec)
         if name not in self._comparison.setup.methods:
             self._comparison.show_method(name)
 
@@ -135,15 +133,15 @@ class MethodPanel(QWidget):
                     Qt.CheckState.Checked if name in setup.methods else Qt.CheckState.Unchecked
                 )
             self.list.setCurrentItem(self.items[method.name])
-        parameters, presets = setup.parameters_of(method.name), list(method.presets)
+        spec, presets = setup.spec_of(method.name), list(method.presets)
         self.title.setText(method.title)
         self.summary.setText(method.summary)
         self._preset_row.setVisible(bool(method.other_presets))
         if presets != [self.preset.itemText(number) for number in range(self.preset.count())]:
             self.preset.clear()
             self.preset.addItems(presets)
-        self.preset.setCurrentIndex(self.preset.findText(preset_name(method, parameters) or ""))
-        self.form.show_values(values_of(parameters))
+        self.preset.setCurrentIndex(self.preset.findText(spec.preset or ""))
+        self.form.show_values(spec.values)
         for name, form in self._forms.items():
             form.setVisible(name == method.name)
         self.strength.setVisible(setup.mode is Mode.ENLARGE and method.interpolates_with is None)

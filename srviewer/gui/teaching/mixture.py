@@ -40,8 +40,8 @@ class MixtureView(CodebookView):
         super().present()
         self.weights.setVisible(not self.cloud_button.isChecked())
         pane = self.comparison.pane(self.pane_id)
-        if self.found and pane and pane.method and pane.result and pane.result.fitted:
-            task = pane.result.fitted.problem, pane.method, pane.parameters
+        if self.found and pane and pane.spec and pane.result and pane.result.fitted:
+            task = pane.result.fitted.problem, pane.spec.method, pane.spec.parameters
             self._choosing.request(pane.result, lambda progress: watch(*task, progress)[1].curves[-1])
 
     def withdraw(self) -> None:

@@ -1,6 +1,5 @@
 """Sweep a parameter, and plot PSNR and time against it as the results arrive."""
 
-import dataclasses
 from collections.abc import Hashable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -98,19 +97,14 @@ class SweepView(MethodView):
         return None, lambda progress: None
 
     def run(self) -> None:
-        pane, source, scheduler = (
-            self.comparison.pane(self.pane_id),
-            self.comparison.source,
-            self.main.scheduler,
-        )
-        if pane is None or pane.method is None or source is None:
+        pane, source = self.comparison.pane(self.pane_id), self.comparison.source
+        scheduler = self.main.scheduler
+        if pane is None or pane.spec is None or source is None:
             return
         self._drop_trials()
         self._swept = self._conditions(pane)
         values = sweep_values(self.field, self.low.value(), self.high.value())
-        trials = partial(
-            sweep, source, pane.method, pane.parameters, self.field.name, values, self.comparison.protocol
-        )
+        trials = partial(sweep, source, pane.spec, self.field.name, values, self.comparison.protocol)
 
         def work(progress: Progress) -> None:
             for trial in trials(progress, pane.strength):
@@ -123,7 +117,7 @@ class SweepView(MethodView):
 
     def present(self) -> None:
         pane, source = self.comparison.pane(self.pane_id), self.comparison.source
-        if pane is None or not self._fields:
+        if pane is None or pane.spec is None or not self._fields:
             return
         field, scored = self.field, source is not None and source.truth is not None
         values, scores, seconds = np.array(self.trials, float).reshape(-1, 3).T
@@ -133,7 +127,7 @@ class SweepView(MethodView):
         ]
         columns = [Column(title) for title in (field.name, "PSNR (dB)", "Seconds")]
         for plot, curve in zip((self.psnr, self.time), curves, strict=True):
-            plot.show_curve(curve, getattr(pane.parameters, field.name), field.logarithmic)
+            plot.show_curve(curve, pane.spec.values[field.name], field.logarithmic)
             plot.table = Table(
                 columns, self.trials, f"{full_title(pane)}; {conditions(self.comparison.setup)}"
             )
@@ -147,14 +141,14 @@ class SweepView(MethodView):
         self.follow()
 
     def nudge(self, step: int) -> None:
-        if pane := self.comparison.pane(self.pane_id):
-            now = getattr(pane.parameters, self.field.name)
+        if (pane := self.comparison.pane(self.pane_id)) and pane.spec:
+            now = pane.spec.values[self.field.name]
             beyond = [index for index, trial in enumerate(self.trials) if (trial.value - now) * step > 0]
             if beyond:
                 self.apply(beyond[0] if step > 0 else beyond[-1])
 
     def _conditions(self, pane: Pane) -> Hashable:
-        others = dataclasses.replace(pane.parameters, **{self.field.name: None})
+        others = pane.spec and pane.spec.changed({self.field.name: self.field.default})
         source = self.comparison.source
         return source and source.request, pane.id, others, pane.strength, self.comparison.protocol
 

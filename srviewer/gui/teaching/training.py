@@ -51,9 +51,9 @@ class TrainingView(MethodView):
         self._timer.timeout.connect(self._advance)
 
     def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
-        method, parameters = pane.method, pane.parameters
-        assert method is not None
-        return None, lambda progress: replay(source.problem, method, parameters, progress)
+        spec = pane.spec
+        assert spec is not None
+        return None, lambda progress: replay(source.problem, spec.method, spec.parameters, progress)
 
     def present(self) -> None:
         found: Replay = self.found

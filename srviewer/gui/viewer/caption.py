@@ -7,7 +7,7 @@ from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from srviewer.comparison.panes import Pane, settings_text
+from srviewer.comparison.panes import Pane
 from srviewer.comparison.source import size_text
 from srviewer.comparison.state import Comparison
 from srviewer.gui.widgets.controls import ElidedLabel, button, column, icon_button, label, plain_tip, row
@@ -77,7 +77,7 @@ class Caption(QFrame):
 
 def _note(pane: Pane) -> str:
     """What the method chose, and what the user did. A pinned pane has the latter in its title."""
-    settings = settings_text(pane.method, pane.parameters) if pane.method and pane.kind == "method" else ""
+    settings = pane.spec.settings_text if pane.spec and pane.kind == "method" else ""
     return "; ".join(filter(None, (pane.result.note if pane.result else "", settings)))
 
 

@@ -16,7 +16,8 @@ from srviewer.comparison.persistence.comparison_file import (
 from srviewer.comparison.setup import Mode, Outside
 from srviewer.gui.widgets import prompts
 from srviewer.imaging.files import write_image
-from srviewer.methods.external.onnx import ONNX, ONNX_SUFFIX, OnnxParameters, model_scale
+from srviewer.methods.core.registry import network_runners, resolve
+from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.atomic import is_one_of
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class FileCommands:
         suffix, source = paths[0].suffix.lower(), self._comparison.source
         if len(paths) == 1 and suffix == COMPARISON_SUFFIX:
             self.open_comparison(paths[0])
-        elif len(paths) == 1 and suffix == ONNX_SUFFIX:
+        elif len(paths) == 1 and suffix in network_runners():
             self.load_model(paths[0])
         elif pane_id and source and len(paths) <= _MOST_DROPPED_RESULTS:
             self._window.scheduler.submit(
@@ -99,25 +100,27 @@ class FileCommands:
             use(setup.scale)
 
     def ask_model(self) -> None:
-        if path := self._ask("Load an ONNX model", f"ONNX models (*{ONNX_SUFFIX})"):
+        patterns = " ".join(f"*{suffix}" for suffix in network_runners())
+        if path := self._ask("Load an ONNX model", f"ONNX models ({patterns})"):
             self.load_model(path)
 
     def load_model(self, path: Path) -> None:
-        def show(scale: int) -> None:
-            comparison, parameters = self._comparison, OnnxParameters(str(path.absolute()))
-            setup, earlier = comparison.setup, comparison.pane(ONNX.name)
+        def load(_: object) -> tuple[MethodSpec, int]:
+            spec = resolve(None, {"model": path.absolute()})
+            return spec, spec.checked_scale(None)
+
+        def show(spec: MethodSpec, scale: int) -> None:
+            comparison, name = self._comparison, spec.method.name
+            setup, earlier = comparison.setup, comparison.pane(name)
             if scale != setup.scale:
                 self._window.banner.inform(f"{path.name} enlarges by ×{scale}, so the scale is now ×{scale}.")
-            elif earlier and earlier.result and earlier.parameters.model != parameters.model:
-                comparison.pin(ONNX.name)  # a second model joins the first
-            comparison.change(
-                scale=scale,
-                methods=tuple(dict.fromkeys((*setup.methods, ONNX.name))),
-                parameters={**setup.parameters, ONNX.name: parameters},
-            )
+            elif earlier and earlier.result and earlier.spec and earlier.spec.model != spec.model:
+                comparison.pin(name)  # a second model joins the first
+            methods = tuple(dict.fromkeys((*setup.methods, name)))
+            comparison.change(scale=scale, methods=methods, specs={**setup.specs, name: spec})
 
         self._window.scheduler.submit(
-            "load a model", lambda _: model_scale(path), show, label=f"Loading {path.name}"
+            "load a model", load, lambda found: show(*found), label=f"Loading {path.name}"
         )
 
     def ask_comparison(self) -> None:

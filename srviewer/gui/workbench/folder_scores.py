@@ -14,10 +14,11 @@ from srviewer.gui.widgets.controls import ElidedLabel, button, column, describe,
 from srviewer.gui.widgets.dock_view import make_room
 from srviewer.gui.widgets.table_view import TableView
 from srviewer.methods.core.engine import check_scale
+from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.parallel import Progress
 from srviewer.runtime.priority import Priority
 from srviewer.workflows.datasets import find_dataset
-from srviewer.workflows.evaluation import Conditions, Contender, Evaluation, Row, evaluate
+from srviewer.workflows.evaluation import Conditions, Evaluation, Row, evaluate
 from srviewer.workflows.tables import Cell, Column, Table
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ class FolderScores(QWidget):
             self.start(folder)
 
     def start(self, folder: Path) -> None:
-        scheduler, setup, contenders = self._window.scheduler, self._comparison.setup, self._contenders()
+        scheduler, setup, specs = self._window.scheduler, self._comparison.setup, self._specs()
         pinned = tuple(extra for extra in setup.extras if isinstance(extra, Pinned))
         self._setup, self.evaluation = dataclasses.replace(setup, extras=pinned, boxes=(), strength=1.0), None
         self._show()
@@ -89,10 +90,10 @@ class FolderScores(QWidget):
             def note(found: list[Row]) -> None:
                 rows.extend(found)
                 so_far = Evaluation(conditions, tuple(rows))
-                text = f"{len(rows) // len(contenders)} of {len(dataset.cases)} images in {folder.name}…"
+                text = f"{len(rows) // len(specs)} of {len(dataset.cases)} images in {folder.name}…"
                 scheduler.post(lambda: self._take_part(so_far, text))
 
-            return evaluate(dataset, contenders, conditions, progress, note)
+            return evaluate(dataset, specs, conditions, progress, note)
 
         def finish(evaluation: Evaluation) -> None:
             self.evaluation = evaluation
@@ -113,14 +114,14 @@ class FolderScores(QWidget):
 
         scheduler.submit(_TASK, work, finish, fail, f"Evaluating {folder.name}", stop, Priority.FOLDER)
 
-    def _contenders(self) -> list[Contender]:
-        contenders: dict[str, Contender] = {}
+    def _specs(self) -> dict[str, MethodSpec]:
+        specs: dict[str, MethodSpec] = {}
         for number, pane in enumerate(self._comparison.panes, 1):
-            if pane.method:
+            if pane.spec:
                 title = full_title(dataclasses.replace(pane, strength=1.0))
-                title = f"{title}, pane {number}" if title in contenders else title
-                contenders[title] = Contender(title, pane.method, pane.parameters)
-        return list(contenders.values())
+                title = f"{title}, pane {number}" if title in specs else title
+                specs[title] = pane.spec
+        return specs
 
     def _take_part(self, evaluation: Evaluation, text: str) -> None:
         self.evaluation = evaluation
@@ -145,10 +146,10 @@ class FolderScores(QWidget):
             Column("SSIM", 4, max),
             Column("Time (s)", 3),
         ]
-        cells = [(mean.contender.label, mean.score.psnr, mean.score.ssim, mean.seconds) for mean in means]
+        cells = [(mean.label, mean.score.psnr, mean.score.ssim, mean.seconds) for mean in means]
         self.means.show_table(Table(columns, cells, f"Mean of {protocol}"))
         measure, decimals = self.measure.currentText(), (2, 4)[self.measure.currentIndex()]
-        columns = [Column("Image"), *(Column(mean.contender.label, decimals) for mean in means)]
+        columns = [Column("Image"), *(Column(mean.label, decimals) for mean in means)]
         by_image: list[tuple[Cell, ...]] = [
             (g[0].image, *(row.score[self.measure.currentIndex()] for row in g)) for g in groups
         ]

@@ -1,6 +1,6 @@
 """The class-specific idea at full strength: stages of tree-sorted classes, each with a linear predictor.
 
-Read in this order: ``patches``, ``stage``, ``enlarger``; then ``examples``, ``growing``, ``training``.
+Read in this order: ``patches``, ``stage``, ``enlarger``; then ``examples``, ``trees``, ``training``.
 """
 
 from srviewer.imaging.kernels import BICUBIC, BOX
@@ -9,15 +9,16 @@ from srviewer.methods.cascade.enlarger import Cascade, GraphicsCascade
 from srviewer.methods.cascade.parameters import PLANS, CascadeParameters
 from srviewer.methods.cascade.storage import load_stage, stage_count
 from srviewer.methods.cascade.training import train
-from srviewer.methods.core.interface import Enlarger, Method, Problem
-from srviewer.methods.core.model import load_model, shipped_model
+from srviewer.methods.core.interface import Enlarger, Problem
+from srviewer.methods.core.method import Method, Training
+from srviewer.methods.core.model import SRMODEL, load_model, shipped_model
 from srviewer.runtime.parallel import Progress, map_parallel
 
 
 def _fit(problem: Problem, parameters: CascadeParameters, progress: Progress) -> Enlarger:
     if parameters.model:
         model = load_model(parameters.model)
-        model.require("cascade", problem.scale)
+        model.require("cascade")
         for_any_strength = model.settings.get("input") in ("jpeg", "noisy")
         condition = Condition.of_degradation(model.training_degradation)
         if for_any_strength or parameters.input == "graphics":
@@ -47,6 +48,7 @@ CASCADE = Method(
     _fit,
     cost=12,
     models_shrinking=True,
-    train=train,
-    not_trained=("model", "quality", "noise"),
+    model_format=SRMODEL,
+    training=Training(train, not_trained=("model", "quality", "noise"), quick={"effort": "fast"}),
+    warm_ups=({"effort": "fast", "input": "clean"},),
 )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -14,16 +13,17 @@ from srviewer.imaging.planes import from_planes, luma
 from srviewer.imaging.preparation import data_levels, fill_unusable
 from srviewer.imaging.resampling import enlarge
 from srviewer.imaging.tiling import Region, split
-from srviewer.methods.core.interface import SCALES, Enlarger, Method, Problem
+from srviewer.methods.core.interface import SCALES, Enlarger, Problem
 from srviewer.methods.core.records import History
-from srviewer.runtime.parallel import Progress, map_parallel, no_progress, single_threaded_blas
+from srviewer.runtime.parallel import Progress, map_parallel, no_progress
 
 _INTERPOLATION_MARGIN = 3
 
 
-def check_scale(scale: int) -> int:
-    if scale not in SCALES:
-        raise SrviewerError(f"The scale must be 2, 3 or 4, not {scale!r}.")
+def check_scale(scale: float, scales: Sequence[int] = SCALES) -> int:
+    if scale not in scales:
+        allowed = " or ".join(", ".join(map(str, scales)).rsplit(", ", 1))
+        raise SrviewerError(f"The scale must be {allowed}, not {scale!r}.")
     return int(scale)
 
 
@@ -31,14 +31,8 @@ def pose_problem(
     image: Image, scale: int, known_kernel: Kernel | None = None, history: History | None = None
 ) -> Problem:
     """Check and prepare an input. This reads every pixel, so share one problem between methods."""
-    scale = check_scale(scale)
     image = fill_unusable(as_image(image))
     return Problem(image, data_levels(image), scale, known_kernel, history)
-
-
-def fit(problem: Problem, method: Method, parameters: Any, progress: Progress = no_progress) -> "Fitted":
-    with single_threaded_blas():
-        return Fitted(problem, method.fit(problem, parameters, progress))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,19 +1,16 @@
 """Why a pixel came out as it did. Everything here is recorded from the computation that makes the output."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from srviewer.errors import SrviewerError
-from srviewer.imaging.arrays import Array, Image, colour_count
+from srviewer.imaging.arrays import Array, colour_count
 from srviewer.imaging.coverage import alpha_weighting
-from srviewer.imaging.degradation import Degradation
 from srviewer.imaging.planes import luma
 from srviewer.imaging.tiling import Region
-from srviewer.methods.core.engine import Fitted, fit, pose_problem
+from srviewer.methods.core.engine import Fitted
 from srviewer.methods.core.records import Trace, Vote
-from srviewer.methods.core.registry import choose_method
 from srviewer.runtime.parallel import single_threaded_blas
 
 
@@ -32,29 +29,6 @@ class Explanation:
     @property
     def value(self) -> float:
         return sum(self.parts.values())
-
-
-def explain(
-    image: Image,
-    pixel: tuple[int, int],
-    scale: int = 2,
-    method: str | None = None,
-    *,
-    kernel: str | None = None,
-    kernel_sigma: float = 1,
-    **parameters: Any,
-) -> Explanation:
-    """Explain the pixel at (row, column) of ``upscale(image, scale, method, **parameters)``.
-
-    >>> image = np.tril(np.full((16, 16), 200, np.uint8))
-    >>> list(explain(image, (15, 16), method="vq").parts)
-    ['interpolation', 'predicted detail', 'input constraint']
-    """
-    known_kernel = None if kernel is None else Degradation(kernel, kernel_sigma).shrink_kernel
-    chosen = choose_method(method, parameters.get("model"))
-    return explain_pixel(
-        fit(pose_problem(image, scale, known_kernel), chosen, chosen.configure(**parameters)), pixel
-    )
 
 
 def explain_pixel(fitted: Fitted, pixel: tuple[int, int]) -> Explanation:

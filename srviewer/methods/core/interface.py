@@ -1,29 +1,21 @@
-"""What a method is: parameters, and two steps. It fits once, and then enlarges any tile."""
+"""What a method is given and what it gives back: it fits once, and then enlarges any tile."""
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
 
-from srviewer.errors import SrviewerError
-from srviewer.imaging.arrays import Array, Image, Plane
+from srviewer.imaging.arrays import Image, Plane
+from srviewer.imaging.degradation import Degradation
 from srviewer.imaging.kernels import BICUBIC, Kernel
 from srviewer.imaging.planes import Levels, luma, to_planes
 from srviewer.imaging.tiling import Region, cut
-from srviewer.methods.core.model import MODEL_SUFFIX, load_model
-from srviewer.methods.core.parameters import Parameter, describe
 from srviewer.methods.core.records import History, Trace
-from srviewer.runtime.parallel import Progress
-
-if TYPE_CHECKING:
-    from srviewer.imaging.degradation import Degradation
 
 SCALES = (2, 3, 4)
 SMALLEST_TRAINING_SIDE = 12
 """In pixels of the shrunken image."""
-BEST = "Best"
-AS_PUBLISHED = "As published"
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +54,7 @@ class TrainingSet:
     """Reads one by its number. Each is finite and opaque, spans its type's range, and is of bounded size."""
     count: int
     scale: int
-    degradation: "Degradation"
+    degradation: Degradation
 
     def luma_pair(self, truth: Image, seed: int) -> tuple[Plane, Plane]:
         """The luma of the degraded image, and of the truth that lies under it."""
@@ -94,59 +86,3 @@ class Enlarger(ABC):
     def enlarge_at(self, tile: Plane, place: Region) -> Plane:
         """As ``enlarge``, for a method that must know where in the input the tile, margin included, lies."""
         return self.enlarge(tile)
-
-
-@dataclass(frozen=True, eq=False)
-class Method:
-    """One entry of the registry."""
-
-    name: str
-    title: str
-    summary: str
-    parameters: type[Any]
-    """A frozen dataclass whose fields are made by ``parameter``."""
-    fit: Callable[[Problem, Any, Progress], Enlarger]
-    cost: float = 1
-    """Rough time relative to bicubic, so that quick methods can run first."""
-    models_shrinking: bool = False
-    """Whether knowing the shrinking kernel changes its result."""
-    interpolates_with: Kernel | None = None
-    """Set if the method is plain interpolation, which reaches any size in one step."""
-    other_presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    """Departures from the defaults, which are the preset ``Best``."""
-    train: Callable[[TrainingSet, Any, Progress], dict[str, Array]] | None = None
-    """Makes the arrays of a ``Model``."""
-    not_trained: tuple[str, ...] = ()
-    """The parameters that choose among models, and so are no part of one."""
-
-    @property
-    def fields(self) -> tuple[Parameter, ...]:
-        """The parameters that bear on enlarging."""
-        return tuple(entry for entry in describe(self.parameters) if not entry.training_only)
-
-    @property
-    def training_fields(self) -> tuple[Parameter, ...]:
-        return tuple(entry for entry in describe(self.parameters) if entry.name not in self.not_trained)
-
-    @property
-    def presets(self) -> dict[str, Any]:
-        return {name: self.parameters(**values) for name, values in {BEST: {}, **self.other_presets}.items()}
-
-    def configure(self, /, preset: str = BEST, **values: Any) -> Any:
-        """Checked parameters from values or their text, on top of a preset and a model's own settings."""
-        presets = {name.lower(): parameters for name, parameters in self.presets.items()}
-        base = presets.get(str(preset).lower().replace("-", " ").replace("_", " "))
-        if base is None:
-            raise SrviewerError(f"{self.name} has no preset {preset!r}. It has: {', '.join(self.presets)}.")
-        fields = {entry.name: entry for entry in describe(self.parameters)}
-        for name in values.keys() - fields.keys():
-            choices = f"It takes: {', '.join(fields)}." if fields else "It takes none."
-            raise SrviewerError(f"{self.name} has no parameter {name!r}. {choices}")
-        model = fields["model"].parse(values["model"]) if "model" in values else None
-        if model and fields["model"].file_pattern.endswith(MODEL_SUFFIX):
-            values = {
-                name: value for name, value in load_model(model).settings.items() if name in fields
-            } | values
-        return dataclasses.replace(
-            base, **{name: fields[name].parse(value) for name, value in values.items()}
-        )

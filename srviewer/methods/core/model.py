@@ -5,7 +5,7 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -72,15 +72,10 @@ class Model:
     def damaged(self, cause: str) -> SrviewerError:
         return SrviewerError(f"{self.name} is damaged: {cause}. Train it again.")
 
-    def require(self, method: str, scale: int) -> None:
-        """Refuse a model that was trained for something else."""
+    def require(self, method: str) -> None:
+        """Refuse a model that was trained for another method."""
         if self.method != method:
             raise SrviewerError(f"{self.name} is a {self.method} model, and this needs a {method} model.")
-        if self.scale != scale:
-            raise SrviewerError(
-                f"{self.name} was trained for ×{self.scale}, not ×{scale}. "
-                f"Use ×{self.scale}, or train a model for ×{scale}."
-            )
 
     def array(self, name: str, dtype: Any, shape: tuple[int | None, ...]) -> Array:
         """A stored array, checked, because kernels trust their shapes. ``None`` allows any length."""
@@ -100,6 +95,23 @@ class Model:
 def load_model(source: Model | str | os.PathLike[str]) -> Model:
     """Read a model file, and check all of it. It is read again only once it has changed."""
     return source if isinstance(source, Model) else _load(Path(source), whole=True)
+
+
+@dataclass(frozen=True)
+class ModelFormat:
+    """What can be learned from a user's model without running its method. Both refuse an unusable one."""
+
+    suffix: str
+    scale: Callable[[Any], int]
+    settings: Callable[[Any], dict[str, Any]] = lambda source: {}
+    """The parameters that go with the model. The window's thread asks, so this must be quick."""
+
+
+SRMODEL = ModelFormat(
+    MODEL_SUFFIX,
+    lambda source: load_model(source).scale,
+    lambda source: (source if isinstance(source, Model) else _load(Path(source), whole=False)).settings,
+)
 
 
 def shipped_model(name: str, scale: int) -> Model:

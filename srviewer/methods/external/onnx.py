@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Plane
 from srviewer.imaging.planes import luma
 from srviewer.imaging.tiling import Region, cut, split
-from srviewer.methods.core.interface import Enlarger, Method, Problem
+from srviewer.methods.core.interface import Enlarger, Problem
+from srviewer.methods.core.method import Method
+from srviewer.methods.core.model import ModelFormat
 from srviewer.methods.core.parameters import parameter
 from srviewer.methods.core.records import Step, Trace
 from srviewer.methods.external.network import MAX_REACH, Network, load_network
@@ -117,14 +118,18 @@ class OnnxEnlarger(Enlarger):
 
 def _fit(problem: Problem, parameters: OnnxParameters, progress: Progress) -> Enlarger:
     network = load_network(parameters.model)
-    if network.scale != problem.scale:
-        raise SrviewerError(
-            f"{network.name} enlarges by ×{network.scale}, not ×{problem.scale}. Use ×{network.scale}."
-        )
     progress(0.3)
     white = network.white if parameters.white == "auto" else float(parameters.white)
     progress(0.6)
     return OnnxEnlarger(network, problem, white)
 
 
-ONNX = Method("onnx", "ONNX model", "Runs a network from an .onnx file.", OnnxParameters, _fit, cost=200)
+ONNX = Method(
+    "onnx",
+    "ONNX model",
+    "Runs a network from an .onnx file.",
+    OnnxParameters,
+    _fit,
+    cost=200,
+    model_format=ModelFormat(ONNX_SUFFIX, model_scale),
+)

@@ -1,9 +1,9 @@
 """``gmm``: the self-similarity prior of Mathematical Problems in Engineering, 2015, article 312423.
 
-The equations are rebuilt from the paper's prose. Read ``fitting``, ``learning``, ``prior`` and ``enlarger``.
+The equations are rebuilt from the paper's prose. Read ``training``, ``prior`` and ``enlarger``.
 """
 
-from srviewer.methods.core.interface import AS_PUBLISHED, Method
+from srviewer.methods.core.method import AS_PUBLISHED, Method
 from srviewer.methods.gmm.parameters import PUBLISHED, GmmParameters
 from srviewer.methods.gmm.training import fit_gmm
 
@@ -16,4 +16,5 @@ GMM = Method(
     cost=100,
     models_shrinking=True,
     other_presets={AS_PUBLISHED: PUBLISHED},
+    warm_ups=({},),
 )

@@ -3,11 +3,13 @@
 Read in this order: ``examples``, ``codebook``, ``predictors``, ``enlarger``. ``blocks`` has the inner loops.
 """
 
-from srviewer.methods.core.interface import AS_PUBLISHED, Method
+from srviewer.methods.core.method import AS_PUBLISHED, Method, Training
+from srviewer.methods.core.model import SRMODEL
 from srviewer.methods.vq.parameters import LookupParameters, SearchParameters, VqParameters
 from srviewer.methods.vq.training import fit, train
 
 _PUBLISHED = {"constraint": "block-mean", "augment": False}
+_SMALLEST = {"training": "self", "classes": 2}
 
 VQ = Method(
     "vq",
@@ -17,9 +19,11 @@ VQ = Method(
     fit,
     cost=4,
     models_shrinking=True,
+    model_format=SRMODEL,
     other_presets={AS_PUBLISHED: {**_PUBLISHED, "predictor": "lms"}},
-    train=train,
-    not_trained=("training", "model"),
+    # Agreeing with a damaged input would restore the damage.
+    training=Training(train, not_trained=("training", "model"), for_damage={"constraint": "none"}),
+    warm_ups=(_SMALLEST, {**_SMALLEST, "predictor": "lms"}),
 )
 VQ_LOOKUP = Method(
     "vq-lookup",
@@ -29,6 +33,7 @@ VQ_LOOKUP = Method(
     fit,
     cost=10,
     models_shrinking=True,
+    model_format=SRMODEL,
     other_presets={AS_PUBLISHED: _PUBLISHED},
 )
 SEARCH_PASTE = Method(
@@ -39,5 +44,6 @@ SEARCH_PASTE = Method(
     fit,
     cost=200,
     models_shrinking=True,
+    model_format=SRMODEL,
     other_presets={AS_PUBLISHED: _PUBLISHED},
 )

@@ -68,7 +68,7 @@ def train(training_set: TrainingSet, parameters: VqParameters, progress: Progres
 def _chosen_model(parameters: ExampleParameters, scale: int) -> Model | None:
     if parameters.model:
         model = load_model(parameters.model)
-        model.require("vq", scale)
+        model.require("vq")
         return model
     shipped = parameters.training.removeprefix("self").removeprefix("+")
     return shipped_model(f"vq-{shipped}", scale) if shipped else None

@@ -279,7 +279,7 @@ def test_the_dialog_trains_a_fast_cascade_unless_told_otherwise(enlarging, settl
     QTest.mouseClick(dialog.start, LEFT)
     settle(enlarging)
     pane = enlarging.comparison.pane("cascade")
-    assert (pane.parameters.effort, pane.parameters.model) == ("fast", str(dialog.file.path))
+    assert (pane.spec.parameters.effort, pane.spec.parameters.model) == ("fast", str(dialog.file.path))
     assert pane.result
 
 

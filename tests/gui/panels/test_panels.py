@@ -156,7 +156,7 @@ def test_presets_set_everything_and_an_edit_makes_it_custom(window, settle):
     tick(window, "vq")
     panel = window.method_panel
     QTest.keyClick(panel.preset, Key.Key_Down)
-    assert window.comparison.setup.parameters_of("vq") == METHODS["vq"].presets["As published"]
+    assert window.comparison.setup.spec_of("vq").parameters == METHODS["vq"].presets["As published"]
     QTest.keyClick(panel.form.editors["classes"].slider, Key.Key_Left)
     assert panel.preset.currentIndex() == -1
 

@@ -153,7 +153,7 @@ def test_sweep_applies_a_clicked_point_and_exports(window, opened, settle, answe
     click_point(view.psnr, np.log10(3), view.trials[1].psnr)
     settle(window)
     pane = window.comparison.pane("vq")
-    assert (pane.parameters.classes, pane.score.psnr) == (3, pytest.approx(view.trials[1].psnr))
+    assert (pane.spec.parameters.classes, pane.score.psnr) == (3, pytest.approx(view.trials[1].psnr))
 
     for name in ("plot.csv", "plot.png"):
         answer(tmp_path / name)
