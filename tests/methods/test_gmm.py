@@ -11,13 +11,13 @@ from srviewer.imaging.files import read_image
 from srviewer.imaging.kernels import Kernel
 from srviewer.imaging.resampling import shrink
 from srviewer.imaging.tiling import Region, split
+from srviewer.methods.common.consistency import least_change
 from srviewer.methods.core.engine import pose_problem
 from srviewer.methods.core.explanation import explain_pixel
 from srviewer.methods.core.interface import Problem
 from srviewer.methods.core.records import History
 from srviewer.methods.core.registry import resolve
 from srviewer.methods.gmm import GMM
-from srviewer.methods.gmm.image_step import image_step
 from srviewer.methods.gmm.mixture import bic, fit_mixture, monomials, seed_responsibilities
 from srviewer.methods.gmm.patches import PatchGrid
 
@@ -66,7 +66,7 @@ def test_image_step_matches_the_exact_solve(scale, kernel, damping):
     source, estimate = shrink(truth, scale, kernel), truth * np.float32(0.5)
     error = source.ravel() - shrinking @ estimate.ravel()
     exact = shrinking.T @ np.linalg.solve(shrinking @ shrinking.T + damping * np.eye(side**2), error)
-    ours = image_step(estimate, source, scale, kernel, damping).ravel()
+    ours = least_change(scale, kernel, damping).correction(estimate, source).ravel()
     assert np.linalg.norm(ours - exact) < 0.01 * np.linalg.norm(exact)
 
 
@@ -223,8 +223,8 @@ def test_passes_selfexsr_on_set5():
 @pytest.mark.parametrize("scale", [3, 4])
 def test_a_blur_so_narrow_that_it_misses_pixels_leaves_those_alone(scale):
     source = np.random.default_rng(0).random((20, 24), np.float32)
-    step = image_step(
-        np.zeros((20 * scale, 24 * scale), np.float32), source, scale, Kernel("gaussian", 0.1), 0.01
+    step = least_change(scale, Kernel("gaussian", 0.1), 0.01).correction(
+        np.zeros((20 * scale, 24 * scale), np.float32), source
     )
     assert np.abs(step[::scale]).max() < 1e-6
     assert np.abs(step).max() > 0.5

@@ -10,10 +10,10 @@ from srviewer.imaging.arrays import Plane
 from srviewer.imaging.kernels import BICUBIC, NEAREST, Kernel
 from srviewer.imaging.planes import LUMA_WEIGHTS
 from srviewer.imaging.resampling import enlarge, shrink
-from srviewer.methods.backprojection import correction, correction_margin
 from srviewer.methods.cascade.patches import Guide
 from srviewer.methods.cascade.stage import Stage
 from srviewer.methods.cascade.votes import class_map, stage_votes
+from srviewer.methods.common.consistency import back_projection
 from srviewer.methods.core.interface import Enlarger
 from srviewer.methods.core.records import Step, Trace
 from srviewer.runtime.parallel import checkpoint
@@ -25,7 +25,7 @@ class Cascade(Enlarger):
         self.stages, self.softness, self.other_kernel = stages, softness, other_kernel
         self.scale = stages[0].scale
         # Each stage needs a rim of sound estimate around it, so each works on less of the tile than the last.
-        self.margin = 2 + (4 + correction_margin(self.scale, other_kernel) if other_kernel else 0)
+        self.margin = 2 + (4 + back_projection(self.scale, other_kernel).margin if other_kernel else 0)
         self._borders = []
         for stage in stages:
             resizing = 0 if self.scale == 2 else 1
@@ -45,7 +45,7 @@ class Cascade(Enlarger):
                 Step("Bicubic", "The first estimate.", estimate.copy(), "estimate"),
             ]
         if self.other_kernel:
-            consistent = estimate + correction(estimate, tile, self.scale, self.other_kernel)
+            consistent = estimate + back_projection(self.scale, self.other_kernel).correction(estimate, tile)
             difference = shrink(consistent, self.scale, BICUBIC) - tile
             tile = tile + difference
             caption = "Makes the input what bicubic shrinking would have given, which the stages expect."

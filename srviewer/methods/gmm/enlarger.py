@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from srviewer.imaging.arrays import Plane
 from srviewer.imaging.kernels import Kernel
 from srviewer.imaging.resampling import resize
+from srviewer.methods.common.consistency import Consistency, least_change
 from srviewer.methods.core.interface import Enlarger
 from srviewer.methods.core.records import Trace
-from srviewer.methods.gmm.image_step import image_step, image_step_margin
 from srviewer.methods.gmm.parameters import GmmParameters
 from srviewer.methods.gmm.prior import Prior
 from srviewer.methods.gmm.recorder import Recorder
@@ -23,12 +23,11 @@ class ZoomLevel:
     kernel: Kernel
     parameters: GmmParameters
 
-    def correction(self, estimate: Plane, source: Plane, rounds_done: int) -> Plane:
+    def image_step(self, rounds_done: int) -> Consistency:
+        """Eq. 5. Every pixel lies in p² patches, so it is x̄ + Aᵀ(AAᵀ + (p²β/λ)I)⁻¹(y − Ax̄)."""
         settings = self.parameters
         beta = settings.beta * settings.beta_growth**rounds_done
-        return image_step(
-            estimate, source, self.zoom, self.kernel, settings.patch**2 * beta / settings.fidelity
-        )
+        return least_change(self.zoom, self.kernel, settings.patch**2 * beta / settings.fidelity)
 
 
 def plan_levels(scale: int, kernel: Kernel, parameters: GmmParameters) -> list[ZoomLevel]:
@@ -57,7 +56,7 @@ class GmmEnlarger(Enlarger):
         """For each patch step, the input pixels along a tile's border that are already spoilt."""
         self.margin = 0
         for level in levels:
-            reach = image_step_margin(level.zoom, level.kernel)
+            reach = level.image_step(0).margin
             self.margin += (1 if self._insets else 2) + reach
             self._insets.append([])
             for prior in priors[: level.rounds]:
@@ -72,14 +71,14 @@ class GmmEnlarger(Enlarger):
             estimate = resize(estimate, (level.zoom * tile.shape[0], level.zoom * tile.shape[1]))
             recorder.resized(estimate)
             for done, (prior, inset) in enumerate(zip(self.priors, insets, strict=False)):
-                correction = level.correction(estimate, tile, done)
+                correction = level.image_step(done).correction(estimate, tile)
                 estimate += correction
                 recorder.constrained(correction, estimate)
                 detail = prior.patch_step(estimate, inset * level.zoom)
                 recorder.predicted(prior, estimate, detail)
                 estimate += detail
             if level.parameters.last_step == "image":
-                correction = level.correction(estimate, tile, level.rounds)
+                correction = level.image_step(level.rounds).correction(estimate, tile)
                 estimate += correction
                 recorder.constrained(correction, estimate)
         return estimate

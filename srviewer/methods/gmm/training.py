@@ -63,11 +63,11 @@ def _first_example(level: ZoomLevel, piece: tuple[Plane, tuple[float, float, flo
         estimate = resize(truth, (truth.shape[0], truth.shape[1]), Kernel("gaussian", level.parameters.sigma))
     else:
         estimate = enlarge(source, level.zoom)
-        estimate += level.correction(estimate, source, 0)
+        estimate += level.image_step(0).correction(estimate, source)
     return Example(truth, source, estimate, place)
 
 
 def _advanced(level: ZoomLevel, prior: Prior, done: int, example: Example) -> Example:
     estimate = example.estimate + prior.patch_step(example.estimate)
-    estimate += level.correction(estimate, example.source, done)
+    estimate += level.image_step(done).correction(estimate, example.source)
     return dataclasses.replace(example, estimate=estimate)

@@ -10,7 +10,7 @@ import numpy as np
 from srviewer.imaging.arrays import Array, Plane
 from srviewer.imaging.kernels import BILINEAR, BOX, NEAREST, Kernel
 from srviewer.imaging.resampling import enlarge, shrink
-from srviewer.methods.backprojection import correction, correction_margin
+from srviewer.methods.common.consistency import back_projection
 from srviewer.methods.core.interface import Enlarger
 from srviewer.methods.core.records import Step, StepKind, Trace, Vote
 from srviewer.methods.vq.blocks import FEATURES, half_norms, normalised, predict_detail
@@ -35,7 +35,7 @@ class VqEnlarger(Enlarger):
         constraint_kernel: Kernel,
     ) -> None:
         self.scale, self.parameters = scale, parameters
-        self.pyramid_kernel, self.constraint_kernel = pyramid_kernel, constraint_kernel
+        self.pyramid_kernel, self.consistency = pyramid_kernel, back_projection(scale, constraint_kernel)
         self.codebook = np.require(codebook, np.float32, ["C", "W"])
         self._norms = half_norms(self.codebook)
         self._outputs = table.shape[2]
@@ -43,7 +43,7 @@ class VqEnlarger(Enlarger):
         self._load_examples = examples
         self.margin = low_band_margin(scale, pyramid_kernel) + 2
         if parameters.constraint == "backprojection":
-            self.margin += correction_margin(scale, constraint_kernel)
+            self.margin += self.consistency.margin
         self.tile_side = min(320, math.isqrt(2**26 // len(codebook)))
 
     @cached_property
@@ -95,7 +95,7 @@ class VqEnlarger(Enlarger):
 
     def _constraint(self, estimate: Plane, tile: Plane) -> Plane:
         if self.parameters.constraint == "backprojection":
-            return correction(estimate, tile, self.scale, self.constraint_kernel)
+            return self.consistency.correction(estimate, tile)
         if self.parameters.constraint == "block-mean":  # equation 8
             return enlarge(tile - shrink(estimate, self.scale, BOX), self.scale, NEAREST)
         return np.zeros_like(estimate)
