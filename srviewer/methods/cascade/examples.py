@@ -73,7 +73,7 @@ class Crop:
         rows, columns = _positions(self.small, kept_share, self.random)
         patches, pitch = patches_at(self.guide, footprint, rows, columns), self.error.shape[1]
         places = block_places(side, pitch).take(patches.orientations, axis=0)
-        places += ((rows * pitch + columns) * self.scale).astype(np.int32)[:, None]
+        places += ((rows * pitch + columns) * self.scale)[:, None]
         # The power 1 would be the error in the picture; a little less keeps the strongest edges from ruling.
         weights = np.abs(16 * patches.gains) ** np.float32(0.85) * self.weight**0.5
         return Examples(patches.features, self.missing(so_far).take(places) / patches.gains[:, None], weights)

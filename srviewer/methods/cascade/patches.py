@@ -1,7 +1,4 @@
-"""Cutting patches, and folding their 16 symmetries.
-
-Each patch is flipped, transposed and negated into one pose before it is classified, and that is undone on
-the prediction. One class then does the work of sixteen, and learns from sixteen times the examples.
+"""Cutting patches, each folded into one pose before it is classified.
 
 Patches are centred on the corners between input pixels. They are cut from a *guide* of two planes, each twice
 the input's size whatever the scale: the current estimate, and the input in every other row and column.
@@ -14,7 +11,7 @@ import numpy as np
 
 from srviewer.imaging.arrays import Array, Plane
 from srviewer.imaging.resampling import resize
-from srviewer.methods.common.symmetry import ORIENTATIONS, oriented
+from srviewer.methods.common.symmetry import ORIENTATIONS, fold_pose, oriented, oriented_offsets
 from srviewer.runtime.compiler import compiled
 from srviewer.runtime.simd import LANES, fma, gather, load, peek, poke, splat, store, total
 
@@ -77,13 +74,9 @@ def _points(footprint: Footprint) -> Array:
     )
 
 
-@lru_cache(maxsize=64)
 def block_places(side: int, pitch: int) -> Array:
     """Orientations × outputs: where a block lands, from the patch's centre, in rows of ``pitch`` pixels."""
-    rows, columns = np.indices((side, side)) - side // 2
-    return np.stack(
-        [oriented(rows * pitch + columns, orientation).ravel() for orientation in range(ORIENTATIONS)]
-    ).astype(np.int32)
+    return oriented_offsets(side, pitch, side // 2)
 
 
 class Guide(NamedTuple):
@@ -152,9 +145,8 @@ def cut_patches(
             level, tilt = fma(pixels, splat(_WINDOW[row]), level), fma(pixels, splat(_SLOPE[row]), tilt)
         mean, across, down = total(level * window), total(level * slope), total(tilt * window)
         middle = total((load(guide, at + 3 * pitch) + load(guide, at + 4 * pitch)) * centre)
-        # The pose: brighter in the middle than around it, and rising to the right more than it does downward.
-        sign = np.float32(1 - 2 * (middle < mean))
-        poke(orientations, patch, (sign * across < 0) + 2 * (sign * down < 0) + 4 * (abs(down) > abs(across)))
+        sign, orientation = fold_pose(middle - mean, across, down, np.float32(0))
+        poke(orientations, patch, orientation)
         poke(gains, patch, sign)
         poke(means, patch, mean)
     for patch in range(len(centres)):

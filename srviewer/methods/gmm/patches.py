@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from srviewer.imaging.arrays import Array, Plane
-from srviewer.methods.common.symmetry import orientation_orders
+from srviewer.methods.common.symmetry import fold_pose, oriented_offsets
 from srviewer.runtime.compiler import compiled
 from srviewer.runtime.simd import LANES, fma, load, peek, poke, splat, store, total
 
@@ -28,10 +28,10 @@ class Patches(NamedTuple):
     corners: Array
     """The flat index of each patch's first pixel in the padded plane."""
     vectors: Array
-    """Patches × pixels, without their mean, divided by their gain and turned into their pose."""
+    """Patches × pixels, without their mean, divided by their gain and folded into one pose."""
     gains: Array
     """Negative where the patch was negated."""
-    poses: Array
+    orientations: Array
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class PatchGrid:
     fold: bool
 
     def pad(self, plane: Plane) -> Plane:
-        """Mirror the borders, with room for the kernels to read whole vectors."""
+        """Mirror the borders, with room for the compiled loops to read whole vectors."""
         return np.pad(plane, ((self.side, self.side), (self.side, self.side + LANES)), "symmetric")
 
     def crop(self, padded: Plane) -> Plane:
@@ -65,8 +65,8 @@ class PatchGrid:
         return ((tops[:, None] + self.side) * padded.shape[1] + lefts + self.side).ravel()
 
     def places(self, padded: Plane) -> Array:
-        """For each of the eight poses, the flat offsets of a patch's pixels from its corner."""
-        return _places(self.side, padded.shape[1])
+        """For each of the eight orientations, the flat offsets of a patch's pixels from its corner."""
+        return oriented_offsets(self.side, padded.shape[1])
 
     def cut(self, padded: Plane, corners: Array) -> Patches:
         count = len(corners)
@@ -76,8 +76,8 @@ class PatchGrid:
         return patches
 
     def cut_alike(self, padded: Plane, patches: Patches) -> Array:
-        """The same places of another plane, turned and scaled as these patches were."""
-        places = self.places(padded).take(patches.poses, axis=0)
+        """The same places of another plane, oriented and scaled as these patches were."""
+        places = self.places(padded).take(patches.orientations, axis=0)
         places += patches.corners[:, None]
         return padded.take(places) / patches.gains[:, None]
 
@@ -92,12 +92,6 @@ class PatchGrid:
         return np.pad(probes, ((0, 0), (0, 0), (0, -self.side % LANES))).astype(np.float32)
 
 
-@lru_cache(maxsize=256)
-def _places(side: int, pitch: int) -> Array:
-    upright = np.arange(side)[:, None] * pitch + np.arange(side)
-    return upright.take(orientation_orders(side))
-
-
 @compiled
 def _cut(
     padded: Plane,
@@ -108,7 +102,7 @@ def _cut(
     corners: Array,
     vectors: Array,
     gains: Array,
-    poses: Array,
+    orientations: Array,
 ) -> None:
     side, _, width = probes.shape
     pitch, area = padded.shape[1], side * side
@@ -127,17 +121,16 @@ def _cut(
                 centres = fma(values, load(probes, at + width), centres)
                 across = fma(values, load(probes, at + 2 * width), across)
                 down = fma(values, load(probes, at + 3 * width), down)
-        mean, gain, pose = total(sums), np.float32(FIXED_CONTRAST), 0
+        mean, gain, orientation = total(sums), np.float32(FIXED_CONTRAST), 0
         if normalise:
             gain = np.float32(math.sqrt(max(total(squares) - mean * mean, 0) + FLAT_CONTRAST**2))
-        if fold:  # a bright centre, brighter to the right and below, and steepest across
-            sign = np.float32(math.copysign(1, total(centres) - mean + _TIE))
-            gain, slope_x, slope_y = sign * gain, sign * total(across), sign * total(down)
-            pose = (slope_x < -_TIE) + 2 * (slope_y < -_TIE) + 4 * (abs(slope_y) > abs(slope_x) + _TIE)
-        gains[index], poses[index] = gain, pose
+        if fold:
+            sign, orientation = fold_pose(total(centres) - mean, total(across), total(down), _TIE)
+            gain *= sign
+        gains[index], orientations[index] = gain, orientation
         factor, mean = np.float32(1) / gain, mean + base
         for pixel in range(area):
-            value = peek(padded, corner + peek(places, pose * area + pixel))
+            value = peek(padded, corner + peek(places, orientation * area + pixel))
             poke(vectors, index * area + pixel, (value - mean) * factor)
 
 
@@ -149,7 +142,7 @@ def add_predictions(
     places: Array,
     corners: Array,
     gains: Array,
-    poses: Array,
+    orientations: Array,
     sums: Plane,
 ) -> None:
     """Blend each patch's predictions by its posteriors, and add the result to ``sums`` in the patch's place.
@@ -184,7 +177,7 @@ def add_predictions(
             store(block, output + 2 * LANES, c)
             store(block, output + 3 * LANES, d)
             store(block, output + 4 * LANES, e)
-        corner, pose = corners[index], poses[index]
+        corner, orientation = corners[index], orientations[index]
         for output in range(area):
-            at = corner + peek(places, pose * area + output)
+            at = corner + peek(places, orientation * area + output)
             poke(sums, at, peek(sums, at) + peek(block, output))

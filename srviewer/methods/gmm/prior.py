@@ -79,7 +79,7 @@ class Prior:
                 grid.places(padded),
                 patches.corners,
                 patches.gains,
-                patches.poses,
+                patches.orientations,
                 sums,
             )
         rows, columns = (grid.overlaps(np.arange(side)).astype(np.float32) for side in estimate.shape)

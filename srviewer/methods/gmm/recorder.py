@@ -125,7 +125,7 @@ def _votes(
     upright, orders = grid.places(padded)[0], orientation_orders(side)
     for index, (top, left) in enumerate(product(tops.tolist(), lefts.tolist())):
         blend = np.tensordot(posteriors[index], prior.predictors, 1)
-        order, predictor = orders[patches.poses[index]], blend[1:].T @ classifier.basis
+        order, predictor = orders[patches.orientations[index]], blend[1:].T @ classifier.basis
         patch = padded.take(patches.corners[index] + upright).reshape(side, side)
         for (row, row_weight), (column, column_weight) in product(rows, columns):
             if 0 <= row - top < side and 0 <= column - left < side:

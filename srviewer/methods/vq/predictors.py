@@ -36,7 +36,7 @@ class Examples:
         targets = (pairs.details - blocks.offset[:, None]) / blocks.gain[:, None]
         return cls(np.hstack([blocks.bias_input[:, None], blocks.features, targets]), blocks.gain)
 
-    def in_every_turn(self, scale: int) -> "Examples":
+    def in_every_orientation(self, scale: int) -> "Examples":
         constant = np.zeros((ORIENTATIONS, 1), int)
         orders = np.hstack([constant, 1 + orientation_orders(BLOCK), INPUTS + orientation_orders(2 * scale)])
         rows = np.empty((len(self.rows), *orders.shape), np.float32)

@@ -92,7 +92,7 @@ def _model_examples(model: Model, scale: int, normalise: bool, augment: bool) ->
 def _examples(pairs: Pairs, scale: int, normalise: bool, augment: bool) -> Examples:
     step = 1 + ORIENTATIONS * (pairs.blocks.nbytes + pairs.details.nbytes) // _MOST_EXAMPLE_BYTES
     examples = Examples.of(Pairs(pairs.blocks[::step], pairs.details[::step]), normalise)
-    return examples.in_every_turn(scale) if augment else examples
+    return examples.in_every_orientation(scale) if augment else examples
 
 
 def _learn(
