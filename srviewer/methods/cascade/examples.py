@@ -5,6 +5,7 @@ the earlier stages would look better than they are.
 """
 
 import dataclasses
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from srviewer.imaging.tiling import Region
 from srviewer.methods.cascade.conditions import Condition
 from srviewer.methods.cascade.patches import Footprint, Guide, block_places, patches_at
 from srviewer.methods.cascade.stage import Stage
+from srviewer.methods.common.sampling import contrast_weights, weighted_places
 from srviewer.methods.core.interface import SMALLEST_TRAINING_SIDE, TrainingSet
 
 CROP_SIDE = 160
@@ -142,9 +144,6 @@ def _slanted(planes: Plane, slope: float) -> Plane:
 
 
 def _positions(small: Plane, kept_share: float, random: np.random.Generator) -> tuple[Array, Array]:
-    """Flat patches teach little, so most of them are passed over."""
-    around = small[_BORDER - 1 : -_BORDER, _BORDER - 1 : -_BORDER]
-    contrast = np.abs(around[:-1, :-1] - around[1:, 1:]) + np.abs(around[:-1, 1:] - around[1:, :-1])
-    chance = kept_share * np.minimum(contrast * 64 + 0.15, 1)
-    rows, columns = np.nonzero(random.random(chance.shape, np.float32) < chance)
+    weights = contrast_weights(small[_BORDER - 1 : -_BORDER, _BORDER - 1 : -_BORDER], flat=0.15, full=1 / 64)
+    rows, columns = weighted_places(weights, math.ceil(kept_share * weights.sum()), random)
     return rows + _BORDER, columns + _BORDER

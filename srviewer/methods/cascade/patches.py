@@ -145,7 +145,7 @@ def cut_patches(
             level, tilt = fma(pixels, splat(_WINDOW[row]), level), fma(pixels, splat(_SLOPE[row]), tilt)
         mean, across, down = total(level * window), total(level * slope), total(tilt * window)
         middle = total((load(guide, at + 3 * pitch) + load(guide, at + 4 * pitch)) * centre)
-        sign, orientation = fold_pose(middle - mean, across, down, np.float32(0))
+        sign, orientation = fold_pose(middle - mean, across, down, 0)
         poke(orientations, patch, orientation)
         poke(gains, patch, sign)
         poke(means, patch, mean)

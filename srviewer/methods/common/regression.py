@@ -11,14 +11,6 @@ def class_members(labels: Array, classes: int) -> list[Array]:
     return np.split(order, np.cumsum(np.bincount(labels, minlength=classes))[:-1])
 
 
-def weighted_sample(weights: Array, count: int, random: np.random.Generator) -> Array:
-    """Up to ``count`` different indices, each drawn in proportion to its weight, in the order drawn."""
-    waits = random.standard_exponential(len(weights)) / weights
-    # The order that argpartition leaves depends on the processor's vector instructions.
-    drawn = np.argpartition(waits, count)[:count] if count < len(waits) else np.arange(len(waits))
-    return drawn[np.argsort(waits[drawn])]
-
-
 def ridge(moments: Array, inputs: int, prior: Array | float, strength: float) -> Array:
     """Least squares, pulled toward ``prior`` so that a class with few examples borrows from the rest.
 

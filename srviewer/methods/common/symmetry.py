@@ -36,11 +36,11 @@ def orientation_orders(side: int) -> Array:
 
 
 @compiled
-def fold_pose(peak: np.float32, across: np.float32, down: np.float32, tie: float) -> tuple[np.float32, int]:
+def fold_pose(peak: float, across: float, down: float, tie: float) -> tuple[np.float32, int]:
     """The sign and orientation that leave a patch with a bright centre, rising to the right more than down.
 
     ``peak`` is its centre less its mean, and the slopes follow. Measures within ``tie`` count as equal.
     ``s = sign(peak); orientation = [s * across < 0, s * down < 0, abs(down) > abs(across)] @ [1, 2, 4]``
     """
     sign = np.float32(1 - 2 * (peak < -tie))
-    return sign, (sign * across < -tie) + 2 * (sign * down < -tie) + 4 * (abs(down) > abs(across) + tie)
+    return sign, int((sign * across < -tie) + 2 * (sign * down < -tie) + 4 * (abs(down) > abs(across) + tie))

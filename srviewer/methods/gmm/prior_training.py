@@ -3,7 +3,7 @@
 import numpy as np
 
 from srviewer.imaging.arrays import Array
-from srviewer.methods.common.regression import weighted_sample
+from srviewer.methods.common.sampling import weighted_sample
 from srviewer.methods.core.records import Curve
 from srviewer.methods.gmm.examples import Example
 from srviewer.methods.gmm.mixture import Mixture, bic, fit_mixture, monomial_count, seed_responsibilities

@@ -10,7 +10,7 @@ from srviewer.imaging.arrays import Array, Plane
 from srviewer.imaging.kernels import BILINEAR, Kernel
 from srviewer.imaging.resampling import enlarge, shrink
 from srviewer.imaging.tiling import Region, spread
-from srviewer.methods.common.regression import weighted_sample
+from srviewer.methods.common.sampling import contrast_weights, weighted_places
 from srviewer.methods.core.interface import Problem
 from srviewer.runtime.parallel import Progress, map_parallel
 
@@ -40,11 +40,8 @@ def low_band_margin(scale: int, kernel: Kernel) -> int:
 
 
 def draw_positions(small: Plane, count: int, random: np.random.Generator) -> tuple[Array, Array]:
-    """Rows and columns of up to ``count`` blocks. Flat blocks teach little, so they are drawn less often."""
-    centres = small[1:-2, 1:-2], small[1:-2, 2:-1], small[2:-1, 1:-2], small[2:-1, 2:-1]
-    contrast = np.abs(centres[0] - centres[3]) + np.abs(centres[1] - centres[2])
-    chosen = weighted_sample((contrast.ravel() + 0.01).clip(max=0.2), count, random)
-    return np.divmod(chosen, max(contrast.shape[1], 1))
+    """Rows and columns of up to ``count`` blocks, by the contrast of their central 2×2."""
+    return weighted_places(contrast_weights(small[1:-1, 1:-1], flat=0.05, full=0.2), count, random)
 
 
 def cut_blocks(small: Plane, at: tuple[Array, Array], scale: int, kernel: Kernel) -> Array:
