@@ -34,10 +34,10 @@ class Bench:
 
         from srviewer.comparison.samples import SAMPLES
         from srviewer.gui.app import launch, start_application
-        from srviewer.gui.shell.main_window import MainWindow
+        from srviewer.gui.shell.assembly import create_window
 
         self.application = start_application()
-        self.window = MainWindow()
+        self.window = create_window()
         self.window.resize(1920, 1080)
         self.comparison = self.window.comparison
         self.warmup = launch(self.window, SAMPLES[0].path)

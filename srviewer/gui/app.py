@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from srviewer.comparison.samples import SAMPLES
 from srviewer.errors import SrviewerError
+from srviewer.gui.shell.assembly import create_window
 from srviewer.gui.shell.kernel_warmup import KernelWarmup
 from srviewer.gui.shell.main_window import FIRST_SIZE, MainWindow
 from srviewer.gui.widgets.qimage import picture_from
@@ -25,7 +26,7 @@ def run(path: str | os.PathLike[str] | None = None, screenshot: str | os.PathLik
     if screenshot:
         format_for(screenshot)
     application = start_application(may_be_unseen=bool(screenshot))
-    window = MainWindow()
+    window = create_window()
     first = Path(path) if path else SAMPLES[0].path
     if screenshot:
         _take_screenshot(window, first, Path(screenshot))
@@ -51,7 +52,7 @@ def start_application(may_be_unseen: bool = False) -> QApplication:
 def launch(window: MainWindow, first: Path) -> KernelWarmup:
     gc.freeze()  # the libraries' objects stay for good, and looking through them would stall the window
     gc.enable()
-    warmup = KernelWarmup(window)
+    warmup = KernelWarmup(window.scheduler, window.events, window.banner)
     window.show()
     QTimer.singleShot(0, window, lambda: window.files.open([first]))
     return warmup

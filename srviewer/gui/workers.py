@@ -1,4 +1,4 @@
-"""The QThreads behind ``Scheduler``, and the signals through which widgets hear of changes."""
+"""The QThreads behind ``Scheduler``."""
 
 import ctypes
 import gc
@@ -6,7 +6,6 @@ import sys
 
 from PySide6.QtCore import QObject, Qt, QThread, QTimer, Signal
 
-from srviewer.comparison.state import Change
 from srviewer.runtime.scheduler import Callback
 
 
@@ -14,22 +13,6 @@ def release_free_memory() -> None:
     """glibc keeps what each thread has freed, hundreds of megabytes in all. Other allocators give it back."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
-
-
-class Events(QObject):
-    """None carries a value: a listener reads the state, which is always the newest."""
-
-    setup_changed = Signal()
-    source_changed = Signal()
-    panes_changed = Signal()
-    view_changed = Signal()
-    camera_changed = Signal()
-    tasks_changed = Signal()
-    theme_changed = Signal()
-    presenting_changed = Signal()
-
-    def announce(self, change: Change) -> None:
-        getattr(self, f"{change.name.lower()}_changed").emit()
 
 
 class Worker(QThread):

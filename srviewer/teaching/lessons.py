@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from srviewer.comparison.analysis.maps import DETAIL, ERROR, SSIM
 from srviewer.comparison.persistence import comparison_file
 from srviewer.comparison.persistence.comparison_file import Saved, from_document, read_document
 from srviewer.comparison.persistence.fields import Fields
@@ -17,7 +18,7 @@ FORMAT_VERSION = 1
 MAX_STEPS = 200
 MAX_TEXT = 600
 VIEWS = ("none", "codebook", "mixture", "explain", "steps", "training", "sweep", "profile", "spectrum")
-MAPS = {"none": "No map", "error": "Error map", "ssim": "SSIM map", "detail": "Added detail"}
+MAPS = {"none": None, "error": ERROR, "ssim": SSIM, "detail": DETAIL}
 
 
 @dataclass(frozen=True)

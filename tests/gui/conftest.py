@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from srviewer.comparison.samples import SAMPLES
 from srviewer.comparison.setup import Mode
-from srviewer.gui.shell.main_window import MainWindow
+from srviewer.gui.shell.assembly import create_window
 from srviewer.imaging.files import read_image, write_image
 
 PATIENCE_MS = 120_000
@@ -32,8 +32,11 @@ def make_window(qtbot, qtlog, tmp_path):
     windows = []
 
     def make():
-        window = MainWindow(tmp_path / "settings" / "settings.json")
+        window = create_window(tmp_path / "settings" / "settings.json")
         windows.append(window)
+        # A test finds its way as a user does: an entry by its words, and a dock by its name in the settings.
+        window.action = lambda text: {action.text(): action for action in window.actions()}[text]
+        window.dock = lambda name: {dock.objectName(): dock for dock in window.docks}[name]
         if not window.settings.geometry:
             window.resize(1280, 720)
         with qtbot.waitActive(window):

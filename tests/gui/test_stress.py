@@ -89,7 +89,7 @@ class User:
         self.window.resize(self.random.randrange(900, 1400), self.random.randrange(560, 800))
 
     def toggle_dock(self):
-        dock = self.pick(list(self.window.docks.values()))
+        dock = self.pick(list(self.window.docks))
         dock.close() if dock.isVisible() else dock.present()
 
     def save(self):
@@ -146,7 +146,7 @@ def check_against_a_fresh_computation(window):
             assert pane.error == str(error)
             continue
         canvas, caption = window.grid.canvas(pane.id), window.grid.caption(pane.id)
-        replacement = window.grid.replacement(pane)
+        replacement = window.viewer.replacement(pane)
         if canvas.isVisible():
             assert canvas.picture.pyramid is (replacement or pane.result.pyramid)
         if canvas.isVisible() and not replacement:  # a step of the pipeline brings its own score

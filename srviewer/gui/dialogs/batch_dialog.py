@@ -1,10 +1,10 @@
 """Enlarging many files."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QComboBox, QWidget
 
+from srviewer.comparison.state import Comparison
 from srviewer.gui.dialogs.recipe_fields import RecipeFields
 from srviewer.gui.dialogs.work_dialog import PathField, WorkDialog
 from srviewer.gui.widgets import prompts
@@ -12,14 +12,15 @@ from srviewer.gui.widgets.controls import describe, label
 from srviewer.imaging.files import FORMATS
 from srviewer.workflows.batch import Item, Outcome, plan_batch, run_batch
 
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
-
 
 class BatchDialog(WorkDialog):
-    def __init__(self, window: "MainWindow", paths: list[Path]) -> None:
+    def __init__(self, parent: QWidget, comparison: Comparison, paths: list[Path]) -> None:
         super().__init__(
-            window, "Enlarge many images", "Enlarge", "Enlarge every image. No original is changed."
+            parent,
+            comparison.scheduler,
+            "Enlarge many images",
+            "Enlarge",
+            "Enlarge every image. No original is changed.",
         )
         self._dropped = paths if len(paths) > 1 else []
         self.source = PathField(
@@ -29,7 +30,7 @@ class BatchDialog(WorkDialog):
             self.form.addRow("Images", label(f"{len(paths)} files or folders, from {paths[0].name} on"))
         else:
             self.form.addRow("Folder", self.source)
-        self.fields = RecipeFields(self.form, window.comparison, None)
+        self.fields = RecipeFields(self.form, comparison, None)
         self.format = describe(QComboBox(), "Format", "The format of the results.")
         self.format.addItem("The same as each original", None)
         for entry in FORMATS:
@@ -59,10 +60,10 @@ class BatchDialog(WorkDialog):
                 return
         overwrite, kept = verb == "Replace", set(existing)
         items = [item for item in items if overwrite or item.output not in kept]
-        recipe, scheduler = self.fields.recipe, self.main_window.scheduler
+        recipe = self.fields.recipe
 
         def report(outcome: Outcome) -> None:
-            scheduler.post(lambda: self._note_outcome(outcome))
+            self.scheduler.post(lambda: self._note_outcome(outcome))
 
         self.run(
             lambda progress: run_batch(

@@ -1,25 +1,26 @@
 """How an image arrives: dialog, drop, paste, recent files, its neighbours, and edits on disk."""
 
 import os
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QFileSystemWatcher, QMimeData, QObject, QTimer
+from PySide6.QtCore import QFileSystemWatcher, QMimeData, QObject, QTimer, Signal
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from srviewer.comparison.samples import is_sample
 from srviewer.comparison.setup import Pasted
 from srviewer.comparison.source import Stamp
+from srviewer.comparison.state import Comparison
 from srviewer.errors import SrviewerError
+from srviewer.gui.events import Events
+from srviewer.gui.settings import Settings
 from srviewer.gui.widgets import prompts
+from srviewer.gui.widgets.banner import Banner
 from srviewer.gui.widgets.controls import menu_text
 from srviewer.gui.widgets.qimage import picture_from
 from srviewer.imaging.files import Picture, list_images
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
 
 _MOST_RECENT = 10
 _SETTLING_MS = 400
@@ -31,34 +32,40 @@ def local_paths(data: QMimeData) -> list[Path]:
 
 
 class FileOpener(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window, self._comparison = window, window.comparison
+    batch_requested = Signal(object)
+
+    def __init__(
+        self, parent: QWidget, comparison: Comparison, events: Events, banner: Banner, settings: Settings
+    ) -> None:
+        super().__init__(parent)
+        self.handlers: list[Callable[[list[Path], str | None], bool]] = []
+        """Asked first about files that arrive, with the pane that they were dropped on. True takes them."""
+        self._parent, self._comparison, self._banner, self._settings = parent, comparison, banner, settings
         self._announced: Picture | None = None
         self._last_tried: Path | None = None
         self._watcher = QFileSystemWatcher(self)
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
         self._settling.timeout.connect(self._reload)
         self._watcher.fileChanged.connect(lambda: self._settling.start())
-        window.events.source_changed.connect(self._note_source)
-        window.events.setup_changed.connect(self._watch)
+        events.source_changed.connect(self._note_source)
+        events.setup_changed.connect(self._watch)
 
     @property
     def folder(self) -> Path:
         """Where the user's last image was."""
-        recent = self._window.settings.recent
+        recent = self._settings.recent
         return Path(recent[0]).parent if recent else Path.cwd()
 
     def ask(self) -> None:
-        if path := prompts.ask_open(self._window, "Open an image", start=self.folder):
+        if path := prompts.ask_open(self._parent, "Open an image", start=self.folder):
             self.open([path])
 
     def open(self, paths: list[Path], pane_id: str | None = None) -> None:
         """One image is shown. Several, or a folder, become a batch."""
-        if any(handler(paths, pane_id) for handler in self._window.drop_handlers):
+        if any(handler(paths, pane_id) for handler in self.handlers):
             return
         if len(paths) > 1 or os.path.isdir(paths[0]):  # noqa: PTH112  # this one never raises
-            self._window.enlarge_many(paths)
+            self.batch_requested.emit(paths)
         else:
             self._show(paths[0].absolute())
 
@@ -67,9 +74,9 @@ class FileOpener(QObject):
         if paths := local_paths(data):
             self.open(paths, pane_id)
         elif data.hasImage() and not (image := QImage(data.imageData())).isNull():
-            self._show(Pasted(picture_from(image)))
+            self._comparison.scheduler.submit(self, lambda _: Pasted(picture_from(image)), self._show)
         else:
-            self._window.banner.inform("There is no image to paste. Copy an image or its file first.")
+            self._banner.inform("There is no image to paste. Copy an image or its file first.")
 
     def step(self, direction: int) -> None:
         """Go to the next or previous image in the folder, and on past one that would not open."""
@@ -79,7 +86,7 @@ class FileOpener(QObject):
         try:
             images = list_images(current.parent)
         except SrviewerError as error:
-            self._window.banner.warn(str(error))
+            self._banner.warn(str(error))
             return
         start = self._last_tried if self._last_tried in images else current
         if images:
@@ -87,13 +94,13 @@ class FileOpener(QObject):
             self._show(images[number % len(images)], mode=self._comparison.setup.mode)
 
     def remember(self, path: Path) -> None:
-        settings = self._window.settings
+        settings = self._settings
         others = [entry for entry in settings.recent if entry != str(path)]
         settings.recent = [str(path), *others][:_MOST_RECENT]
 
     def fill_recent(self, menu: QMenu) -> None:
         menu.clear()
-        for path in map(Path, self._window.settings.recent):
+        for path in map(Path, self._settings.recent):
             text = menu_text(f"{path.name}  –  {path.parent.name}")
             menu.addAction(text, partial(self.open, [path]))
         if menu.isEmpty():
@@ -101,17 +108,17 @@ class FileOpener(QObject):
 
     def _show(self, image: Path | Pasted, **changes: object) -> None:
         self._last_tried = image if isinstance(image, Path) else None
-        self._window.banner.hide()
+        self._banner.hide()
+        self._comparison.scheduler.cancel(self)  # an earlier paste
         self._comparison.open(image, **changes)
 
     def _note_source(self) -> None:
-        source, window = self._comparison.source, self._window
-        window.setWindowTitle(f"{source.name} – srviewer" if source else "srviewer")
+        source = self._comparison.source
         if source is None or source.picture is self._announced:
             return
         self._announced, self._last_tried = source.picture, None
         if source.picture.notes:
-            window.banner.warn(" ".join(source.picture.notes))
+            self._banner.warn(" ".join(source.picture.notes))
         if (path := source.request.path) and not is_sample(path):
             self.remember(path)
 

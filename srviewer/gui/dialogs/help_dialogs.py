@@ -2,18 +2,12 @@
 
 from importlib import metadata
 from textwrap import fill
-from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QGridLayout, QLayout, QWidget
 
 from srviewer.comparison.samples import SAMPLES
-from srviewer.gui.shell.frame import MENUS
 from srviewer.gui.widgets.controls import button, column, label, row
 from srviewer.gui.widgets.theme import icon
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
 
 _MOST_ROWS = 26
 _CREDITS = {
@@ -29,8 +23,8 @@ _CREDITS = {
 
 
 class _Sheet(QDialog):
-    def __init__(self, window: QWidget, title: str, *parts: QWidget | QLayout) -> None:
-        super().__init__(window)
+    def __init__(self, parent: QWidget, title: str, *parts: QWidget | QLayout) -> None:
+        super().__init__(parent)
         self.setWindowTitle(title)
         close = button("Close", "Close this (Esc).", self.accept)
         close.setDefault(True)
@@ -40,12 +34,7 @@ class _Sheet(QDialog):
 
 
 class KeysDialog(_Sheet):
-    """Made from the menus, so that it cannot fall behind them."""
-
-    def __init__(self, window: "MainWindow") -> None:
-        groups = {"In the panes": window.key_help}
-        groups |= {menu: [_entry(a) for a in window.entries(menu) if a.shortcuts()] for menu in MENUS}
-        groups = {title: entries for title, entries in groups.items() if entries}
+    def __init__(self, parent: QWidget, groups: dict[str, list[tuple[str, str]]]) -> None:
         grid = QGridLayout()
         grid.setHorizontalSpacing(14)
         grid.setVerticalSpacing(4)
@@ -59,18 +48,13 @@ class KeysDialog(_Sheet):
                 down += 1
                 grid.addWidget(label(fill(keys, 18), heading=True), down, across)
                 grid.addWidget(label(fill(effect, 38)), down, across + 1)
-            grid.setRowMinimumHeight(down + 1, window.fontMetrics().height())
+            grid.setRowMinimumHeight(down + 1, parent.fontMetrics().height())
             down += 2
-        super().__init__(window, "Keys", grid)
-
-
-def _entry(action: QAction) -> tuple[str, str]:
-    keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-    return keys, action.text().replace("&&", "&").removesuffix("…")
+        super().__init__(parent, "Keys", grid)
 
 
 class AboutDialog(_Sheet):
-    def __init__(self, window: QWidget) -> None:
+    def __init__(self, parent: QWidget) -> None:
         badge, name = label(), label(f"srviewer {_version()}", heading=True)
         badge.setPixmap(icon("srviewer").pixmap(64))
         name.setStyleSheet("font-size: 20px")
@@ -80,7 +64,7 @@ class AboutDialog(_Sheet):
             words = label(text, wrap=True)
             words.setFixedWidth(600)
             parts.append(column(label(title, heading=True), words, spacing=2))
-        super().__init__(window, "About srviewer", *parts)
+        super().__init__(parent, "About srviewer", *parts)
 
 
 def _version() -> str:

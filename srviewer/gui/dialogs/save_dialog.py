@@ -3,30 +3,29 @@
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import platformdirs
-from PySide6.QtWidgets import QRadioButton
+from PySide6.QtWidgets import QRadioButton, QWidget
 
 from srviewer.comparison.samples import is_sample
 from srviewer.comparison.source import size_text
+from srviewer.comparison.state import Comparison
 from srviewer.errors import SrviewerError
 from srviewer.gui.dialogs.recipe_fields import RecipeFields
 from srviewer.gui.dialogs.work_dialog import PathField, WorkDialog
 from srviewer.gui.widgets import prompts
+from srviewer.gui.widgets.banner import Banner
 from srviewer.gui.widgets.controls import column, describe
 from srviewer.imaging.files.formats import WRITABLE_SUFFIXES
 from srviewer.workflows.export import check_target, save_enlarged, save_pixels
 
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
-
 
 class SaveDialog(WorkDialog):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, "Save result", "Save", "Write the file.")
-        assert window.comparison.source is not None
-        source = self._source = window.comparison.source
+    def __init__(self, parent: QWidget, comparison: Comparison, banner: Banner) -> None:
+        super().__init__(parent, comparison.scheduler, "Save result", "Save", "Write the file.")
+        self._comparison, self._banner = comparison, banner
+        assert comparison.source is not None
+        source = self._source = comparison.source
         self._is_shrunk = source.request.degradation is not None
         self.original, self.as_shown = QRadioButton(self), QRadioButton(self)
         for choice, text, tip in (
@@ -42,7 +41,7 @@ class SaveDialog(WorkDialog):
         self.original.setChecked(True)
         if self._is_shrunk:
             self.form.addRow("What", column(self.original, self.as_shown))
-        self.fields = RecipeFields(self.form, window.comparison, source.picture.pixels.shape)
+        self.fields = RecipeFields(self.form, comparison, source.picture.pixels.shape)
         self.file = PathField(
             "File", "Where to save. The ending, such as .png, chooses the format.", self._ask
         )
@@ -62,8 +61,8 @@ class SaveDialog(WorkDialog):
         source, path, pane, shape = self._source, self.file.path, self.fields.pane, self._shape
         check_target(source, path, shape)
         as_shown = self.as_shown.isChecked()
-        current = self.main_window.comparison.pane(pane.id)
-        result = current.result if current and self.main_window.comparison.source is source else None
+        current = self._comparison.pane(pane.id)
+        result = current.result if current and self._comparison.source is source else None
         if as_shown and result is None:
             raise SrviewerError(
                 f"{pane.title} has no finished pane yet. Wait for it, or enlarge the original."
@@ -78,8 +77,7 @@ class SaveDialog(WorkDialog):
         self.run(work, lambda notes: self._finish(f"Saved {path}: {pane.title}, {size_text(shape)}.", notes))
 
     def _finish(self, news: str, notes: list[str]) -> None:
-        banner = self.main_window.banner
-        (banner.warn if notes else banner.inform)(" ".join([news, *notes]))
+        (self._banner.warn if notes else self._banner.inform)(" ".join([news, *notes]))
         self.accept()
 
     def _ask(self) -> Path | None:

@@ -2,12 +2,14 @@
 
 import dataclasses
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QScrollArea
+from PySide6.QtWidgets import QComboBox, QScrollArea, QWidget
 
+from srviewer.comparison.state import Comparison
 from srviewer.gui.dialogs.work_dialog import PathField, WorkDialog
 from srviewer.gui.widgets import prompts
+from srviewer.gui.widgets.banner import Banner
 from srviewer.gui.widgets.controls import Fold, column, describe, holding, row
 from srviewer.gui.widgets.forms import DegradationForm, ParameterForm
 from srviewer.methods.core.interface import SCALES
@@ -19,16 +21,18 @@ from srviewer.runtime.atomic import require_writable
 from srviewer.runtime.parallel import Progress
 from srviewer.workflows.training import train
 
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
-
 
 class TrainDialog(WorkDialog):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, parent: QWidget, comparison: Comparison, banner: Banner, chosen: Method) -> None:
         super().__init__(
-            window, "Train on my images", "Train", "Learn a model, save it, and show it in a pane."
+            parent,
+            comparison.scheduler,
+            "Train on my images",
+            "Train",
+            "Learn a model, save it, and show it in a pane.",
         )
-        setup = window.comparison.setup
+        self._comparison, self._banner = comparison, banner
+        setup = comparison.setup
         self._methods = [method for method in METHODS.values() if method.training]
         self._degradation = setup.degradation
         self._values: dict[str, Any] = {}
@@ -37,7 +41,7 @@ class TrainDialog(WorkDialog):
         self.folder = PathField("Images", tip, lambda: prompts.ask_folder(self, "Images to train on"))
         self.method = describe(QComboBox(), "Method", "The methods that can be trained.")
         self.method.addItems([method.title for method in self._methods])
-        self.method.setCurrentText(window.method_panel.method.title)
+        self.method.setCurrentText(chosen.title)
         self.scale = describe(QComboBox(), "Scale", "A model is for one scale.")
         self.scale.addItems([f"×{scale}" for scale in SCALES])
         self.scale.setCurrentIndex(SCALES.index(setup.scale))
@@ -81,12 +85,12 @@ class TrainDialog(WorkDialog):
         self.run(work, lambda model: self._finish(model, path))
 
     def _finish(self, model: Model, path: Path) -> None:
-        comparison = self.main_window.comparison
+        comparison = self._comparison
         comparison.change(scale=model.scale)
         comparison.use_spec(resolve(model.method, {"model": path}))
         comparison.show_method(model.method)
         comparison.choose_pane(model.method)
-        self.main_window.banner.inform(f"Saved {path}. The {self._method.title} pane now uses it.")
+        self._banner.inform(f"Saved {path}. The {self._method.title} pane now uses it.")
         if not model.skipped:
             self.accept()
             return

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
@@ -12,9 +12,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QLineEdit, QPlainTe
 from srviewer.errors import SrviewerError
 from srviewer.gui.widgets.controls import button, column, describe, holding, label, row
 from srviewer.runtime.parallel import Progress
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
+from srviewer.runtime.scheduler import Scheduler
 
 
 def time_left_text(elapsed: float, done: float) -> str:
@@ -61,9 +59,9 @@ class PathField(QWidget):
 class WorkDialog(QDialog):
     """Subclasses fill ``form`` and override ``begin``, which may raise ``SrviewerError``."""
 
-    def __init__(self, window: "MainWindow", title: str, verb: str, tip: str) -> None:
-        super().__init__(window)
-        self.main_window = window
+    def __init__(self, parent: QWidget, scheduler: Scheduler, title: str, verb: str, tip: str) -> None:
+        super().__init__(parent)
+        self.scheduler = scheduler
         self.setWindowTitle(title)
         self.form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
         self.form.setContentsMargins(0, 0, 0, 0)
@@ -88,7 +86,6 @@ class WorkDialog(QDialog):
         self._began = 0.0
         self._ticker = QTimer(self, interval=100)
         self._ticker.timeout.connect(self._show_progress)
-        self.task_key = object()
 
     @property
     def working(self) -> bool:
@@ -106,7 +103,7 @@ class WorkDialog(QDialog):
         self.report.hide()
         self._began = time.monotonic()
         self._show_working(True)
-        self.main_window.scheduler.submit(self.task_key, work, finish, self.show_problem)
+        self.scheduler.submit(self, work, finish, self.show_problem)
 
     def note(self, line: str) -> None:
         self.report.appendPlainText(line)
@@ -122,7 +119,7 @@ class WorkDialog(QDialog):
         if not self.working:
             super().reject()
             return
-        self.main_window.scheduler.cancel(self.task_key)
+        self.scheduler.cancel(self)
         self._show_working(False)
         self.state.setText("Cancelled.")
 
@@ -151,6 +148,6 @@ class WorkDialog(QDialog):
         self.state.clear()
 
     def _show_progress(self) -> None:
-        if task := self.main_window.scheduler.get(self.task_key):
+        if task := self.scheduler.get(self):
             self.bar.setValue(round(100 * task.done))
             self.state.setText(time_left_text(time.monotonic() - self._began, task.done))

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from srviewer.comparison.setup import Mode
 from srviewer.comparison.state import Comparison
+from srviewer.gui.events import Events
 from srviewer.gui.widgets.controls import ElidedLabel, Fold, column, describe, holding, label, plain_tip, row
 from srviewer.gui.widgets.editors import ComboBox, make_editor
 from srviewer.gui.widgets.forms import DegradationForm, ParameterForm
-from srviewer.gui.workers import Events
 from srviewer.methods.core.method import Method
 from srviewer.methods.core.parameters import Parameter
 from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS, resolve

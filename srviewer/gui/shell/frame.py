@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget, QToolBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget, QToolBar
 
 from srviewer.gui.widgets.controls import menu_text, plain_tip, set_style_flag
-from srviewer.gui.widgets.dock import Dock
-from srviewer.gui.workers import Events
+from srviewer.gui.widgets.dock import Content, Dock
+from srviewer.gui.widgets.theme import Appearance
 
 MENUS = ("File", "View", "Methods", "Analyse", "Learn", "Help")
 _AREAS = {
@@ -22,8 +22,8 @@ _AREAS = {
 class Frame(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.events = Events(self)
-        self.docks: dict[str, Dock] = {}
+        self.appearance = Appearance(self)
+        self.docks: list[Dock] = []
         self.key_help: list[tuple[str, str]] = []
         """Keys and gestures that no menu entry has, and what they do."""
         self._menus: dict[str, QMenu] = {}
@@ -63,29 +63,33 @@ class Frame(QMainWindow):
         self.addAction(action)  # its keys must work while the menu bar is hidden
         return action
 
-    def entries(self, menu: str) -> list[QAction]:
-        """The actions in a menu and in the menus under it."""
-        inside = [found for path, found in self._menus.items() if path.split("/")[0] == menu]
-        return [action for found in inside for action in found.actions()]
-
-    def action(self, text: str) -> QAction:
-        return {action.text(): action for action in self.actions()}[text]
+    def key_groups(self) -> dict[str, list[tuple[str, str]]]:
+        """Every key and what it does, by menu. Made from the menus, so that it cannot fall behind them."""
+        groups = {"In the panes": self.key_help, **{title: [] for title in MENUS}}
+        for path, menu in self._menus.items():
+            for action in menu.actions():
+                if keys := action.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
+                    effect = action.text().replace("&&", "&").removesuffix("…")
+                    groups[path.split("/")[0]].append((keys, effect))
+        return groups
 
     def add_dock(
         self,
         name: str,
         title: str,
-        factory: Callable[[], QWidget],
+        factory: Callable[[Dock], Content],
         area: Literal["left", "right", "bottom"] = "bottom",
         visible: bool = False,
         shortcut: str = "",
         tip: str = "",
         menu: str = "View",
-    ) -> Dock:
-        """``factory`` makes its content when it is first seen. Docks in one area are tabbed together."""
+    ) -> Dock[Content]:
+        """The settings store its place under ``name``. Docks in one area are tabbed together."""
         place, size = _AREAS[area]
-        neighbours = [dock for dock in self.docks.values() if self.dockWidgetArea(dock) == place]
-        dock = self.docks[name] = Dock(self, name, title, factory, size)
+        neighbours = [dock for dock in self.docks if self.dockWidgetArea(dock) == place]
+        dock = Dock(title, factory, size, self.appearance)
+        dock.setObjectName(name)
+        self.docks.append(dock)
         self.addDockWidget(place, dock)
         if neighbours:
             self.tabifyDockWidget(neighbours[-1], dock)
@@ -99,17 +103,13 @@ class Frame(QMainWindow):
         dock.visibilityChanged.connect(action.setChecked)
         return dock
 
-    @property
-    def presenting(self) -> bool:
-        return self._before_presenting is not None
-
     def set_presenting(self, presenting: bool) -> None:
         """Give the whole screen to the panes, and afterwards put everything back."""
-        if presenting == self.presenting:
+        if presenting == self.appearance.presenting:
             return
         if self._before_presenting is None:
             self._before_presenting = self.layout_state()
-            for widget in (*self.docks.values(), *self.findChildren(QToolBar)):
+            for widget in (*self.docks, *self.findChildren(QToolBar)):
                 widget.hide()
             self.showFullScreen()
         else:
@@ -117,11 +117,12 @@ class Frame(QMainWindow):
             self.showNormal()
             self.restoreGeometry(geometry)
             self.restoreState(docks)
-        for dock in self.docks.values():
+        for dock in self.docks:
             set_style_flag(dock.title_bar, "large", presenting)
         self.menuBar().setVisible(not presenting)
         self.statusBar().setVisible(not presenting)
-        self.events.presenting_changed.emit()
+        self.appearance.presenting = presenting
+        self.appearance.presenting_changed.emit()
 
     def layout_state(self) -> tuple[QByteArray, QByteArray]:
         """The window's geometry and its docks' places, as they are when it is not presenting."""

@@ -1,14 +1,14 @@
 """Getting the numba kernels ready behind the window, and saying so when they have to be compiled."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from numba.core import event
 from PySide6.QtCore import QObject, Signal
 
+from srviewer.gui.events import Events
+from srviewer.gui.widgets.banner import Banner
 from srviewer.runtime.priority import Priority
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
+from srviewer.runtime.scheduler import Scheduler
 
 PREPARING = (
     "Preparing for the first launch: the methods are being compiled for this computer. This happens once."
@@ -32,32 +32,30 @@ class KernelWarmup(QObject):
 
     compiling = Signal()
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window, self._listener = window, _CompileListener(self)
+    def __init__(self, scheduler: Scheduler, events: Events, banner: Banner) -> None:
+        super().__init__(events)
+        self._scheduler, self._banner, self._listener = scheduler, banner, _CompileListener(self)
         self._announced = self._started = False
         self.finished = False
         self.compiling.connect(self._announce)
-        window.events.tasks_changed.connect(self._warm_up_when_idle)
+        events.tasks_changed.connect(self._warm_up_when_idle)
         event.register("numba:compile", self._listener)  # loading a cached kernel is no such event
 
     def _announce(self) -> None:
-        if not (self._announced or self.finished or self._window.banner.text):
+        if not (self._announced or self.finished or self._banner.text):
             self._announced = True
-            self._window.banner.inform(PREPARING, stay=True)
+            self._banner.inform(PREPARING, stay=True)
 
     def _warm_up_when_idle(self) -> None:
-        if not (self._started or self._window.scheduler.tasks):
+        if not (self._started or self._scheduler.tasks):
             from srviewer.methods.core.warmup import warm_up
 
             self._started = True
-            self._window.scheduler.submit(
-                _WARMING_UP, warm_up, self._finish, self._finish, priority=Priority.IDLE
-            )
+            self._scheduler.submit(_WARMING_UP, warm_up, self._finish, self._finish, priority=Priority.IDLE)
 
     def _finish(self, _: object) -> None:
         """A kernel that failed here will fail again in its pane, which is the place to say so."""
         self.finished = True
         event.unregister("numba:compile", self._listener)
-        if self._window.banner.text == PREPARING:
-            self._window.banner.hide()
+        if self._banner.text == PREPARING:
+            self._banner.hide()

@@ -1,4 +1,4 @@
-"""The main window, which puts the parts together."""
+"""The main window, which owns the models and the widgets that are always there."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QAbstractSpinBox, QDialog, QLineEdit, QMenu, QWidg
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.state import Comparison
 from srviewer.gui.dialogs.file_opener import FileOpener, local_paths
+from srviewer.gui.events import Events
 from srviewer.gui.panels.method_panel import MethodPanel
 from srviewer.gui.settings import Settings, pack, settings_path, unpack
-from srviewer.gui.shell import menus
-from srviewer.gui.shell.extensions import EXTENSIONS
 from srviewer.gui.shell.frame import Frame
 from srviewer.gui.shell.status_bar import StatusBar
 from srviewer.gui.shell.toolbar import Toolbar
 from srviewer.gui.viewer.canvas import Canvas
+from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.pane_grid import PaneGrid
 from srviewer.gui.widgets.banner import Banner
 from srviewer.gui.widgets.controls import column, set_style_flag
@@ -34,19 +34,18 @@ class MainWindow(Frame):
         self._settings_file = settings_file or settings_path()
         self.settings = Settings.load(self._settings_file)
         self.set_theme(self.settings.theme)
-        self.drop_handlers: list[Callable[[list[Path], str | None], bool]] = []
-        """Asked first about files that arrive, with the pane that they were dropped on. True takes them."""
         self.pane_menu_hooks: list[Callable[[QMenu, Pane], None]] = []
-        self.score_extras: list[Callable[[], QWidget]] = []
 
         middle = QWidget()
-        self.workers, self.banner = Workers(self), Banner(middle)
+        self.events, self.workers, self.banner = Events(self), Workers(self), Banner(middle)
         self.scheduler = Scheduler(
             self.workers.spawn, self.workers.post, self.events.tasks_changed.emit, self.banner.warn
         )
         self.comparison = Comparison(self.scheduler, self.events.announce)
-        self.grid, self.files = PaneGrid(self.comparison, self.events), FileOpener(self)
-        self.toolbar, self.status = Toolbar(self), StatusBar(self)
+        self.viewer = Viewer(self.comparison, self.events)
+        self.grid, self.status = PaneGrid(self.viewer, self.appearance), StatusBar(self.viewer)
+        self.files = FileOpener(self, self.comparison, self.events, self.banner, self.settings)
+        self.toolbar = Toolbar(self.comparison, self.events, self.files, self.save)
         self.method_panel = MethodPanel(self.comparison, self.events)
         self.top_area = column(spacing=0)
         centre = column(self.top_area, self.grid, spacing=0)
@@ -56,34 +55,30 @@ class MainWindow(Frame):
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
 
-        menus.add_first_entries(self)
-        for install in EXTENSIONS:
-            install(self)
-        menus.add_last_entries(self)
-        self.grid.menu_requested.connect(self._show_pane_menu)
-        self.events.presenting_changed.connect(self._match_presenting)
+        self.viewer.menu_requested.connect(self._show_pane_menu)
+        self.files.batch_requested.connect(self.enlarge_many)
+        self.events.source_changed.connect(self._show_title)
+        self.appearance.presenting_changed.connect(self._match_presenting)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
-        self.setWindowTitle("srviewer")
+        self._show_title()
         self.setWindowIcon(icon("srviewer"))
         self.setAcceptDrops(True)
-        self._restore_layout()
-        self.grid.take_focus()
 
     def set_theme(self, theme: str) -> None:
         self.settings.theme = theme if theme in THEMES else THEMES[0]
         apply_theme(self.settings.theme)
-        self.events.theme_changed.emit()
+        self.appearance.theme_changed.emit()
 
     def save(self) -> None:
         from srviewer.gui.dialogs.save_dialog import SaveDialog
 
         if self.comparison.source:
-            self.show_dialog(SaveDialog(self))
+            self.show_dialog(SaveDialog(self, self.comparison, self.banner))
 
     def enlarge_many(self, paths: list[Path]) -> None:
         from srviewer.gui.dialogs.batch_dialog import BatchDialog
 
-        self.show_dialog(BatchDialog(self, paths))
+        self.show_dialog(BatchDialog(self, self.comparison, paths))
 
     def show_dialog(self, dialog: QDialog) -> None:
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -93,38 +88,49 @@ class MainWindow(Frame):
         self.set_presenting(False)
         self.restoreState(self._first_docks)
 
-    def _restore_layout(self) -> None:
+    def restore_layout(self) -> None:
+        """Once every dock has been added."""
         self._first_docks = self.saveState()
         if not self.restoreGeometry(unpack(self.settings.geometry)):
             self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize()))
         self.restoreState(unpack(self.settings.docks))
+        self.grid.take_focus()
 
     def _follow_system_theme(self) -> None:
         self.set_theme(self.settings.theme)
 
+    def _show_title(self) -> None:
+        source = self.comparison.source
+        self.setWindowTitle(f"{source.name} – srviewer" if source else "srviewer")
+
     def _match_presenting(self) -> None:
-        self.grid.use_large_labels(self.presenting)
-        set_style_flag(self.banner, "large", self.presenting)
-        self.grid.take_focus()
+        set_style_flag(self.banner, "large", self.appearance.presenting)
 
     def _show_pane_menu(self, pane_id: str, position: QPoint) -> None:
         if pane := self.comparison.pane(pane_id):
-            self.grid.select(pane_id)
-            menus.pane_menu(self, pane).popup(position)
+            self.viewer.select(pane_id)
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            for hook in self.pane_menu_hooks:
+                hook(menu, pane)
+            if pane.is_scored:
+                menu.addSeparator()
+                menu.addAction("Remove pane", lambda: self.comparison.remove(pane_id))
+            menu.popup(position)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         typing = isinstance(self.focusWidget(), QLineEdit | QAbstractSpinBox)
         alone = not event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier
         if event.key() == Qt.Key.Key_Shift and alone and not typing:
-            self.grid.peek(True)
+            self.viewer.peek(True)
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Shift or not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self.grid.peek(False)
+            self.viewer.peek(False)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange:
-            self.grid.peek(False)  # Shift's release will go to another window
+            self.viewer.peek(False)  # Shift's release will go to another window
         super().changeEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -1,28 +1,28 @@
 """The window's own menu entries and keys."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QActionGroup, QGuiApplication
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.samples import SAMPLES
 from srviewer.comparison.setup import Layout
+from srviewer.gui.panels.scores_panel import ScoresPanel
 from srviewer.gui.shell import commands
+from srviewer.gui.shell.main_window import MainWindow
 from srviewer.gui.shell.toolbar import MODES
 from srviewer.gui.viewer.overview import Overview
+from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.widgets.theme import THEMES
 from srviewer.methods.core.interface import SCALES
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
 
 _ZOOM_STEP = 2**0.5
 
 
-def add_first_entries(window: "MainWindow") -> None:
+def add_pane_keys(window: MainWindow) -> None:
     window.key_help += [
         ("Wheel or pinch", "Zoom at the cursor"),
         ("Drag, or arrows", "Pan"),
@@ -31,15 +31,12 @@ def add_first_entries(window: "MainWindow") -> None:
         ("Double-click", "One pane, and back"),
         ("Esc", "Cancel, or go back"),
     ]
-    _add_file_entries(window)
-    _add_view_entries(window)
-    _add_method_entries(window)
     window.add_action("", "Cancel", lambda: commands.escape(window), "Esc")
     for number in range(1, 10):
         window.add_action("", f"Pane {number}", lambda n=number: commands.flip_to(window, n), str(number))
 
 
-def add_last_entries(window: "MainWindow") -> None:
+def add_last_entries(window: MainWindow) -> None:
     """Those that belong under whatever other features have added."""
     add = window.add_action
     for title in ("File", "View", "Help"):
@@ -50,35 +47,20 @@ def add_last_entries(window: "MainWindow") -> None:
     add("View", "Reset panels", window.reset_layout, tip="Put the panels back where they first were.")
     add("Help", "Keys", lambda: commands.show_keys(window), "?; F1", "List the keys and gestures.")
     add("Help", "About srviewer", lambda: commands.show_about(window))
-    for title in ("Analyse", "Learn"):
-        window.menu(title).menuAction().setVisible(not window.menu(title).isEmpty())
 
 
-def pane_menu(window: "MainWindow", pane: Pane) -> QMenu:
-    menu = QMenu(window)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    menu.addAction("Copy picture", lambda: commands.copy(window, pane.id))
-    if pane.method:
-        menu.addAction(window.action("Save result…"))
-    for hook in window.pane_menu_hooks:
-        hook(menu, pane)
-    if pane.is_scored:
-        menu.addSeparator()
-        menu.addAction("Remove pane", lambda: window.comparison.remove(pane.id))
-    return menu
-
-
-def _add_file_entries(window: "MainWindow") -> None:
+def add_file_entries(window: MainWindow) -> list[QAction]:
+    """Returns those that leaf through the folder."""
     add, files, menu = window.add_action, window.files, window.menu("File")
     add("File", "Open…", files.ask, "Ctrl+O")
     recent = window.menu("File/Open recent")
     recent.aboutToShow.connect(lambda: files.fill_recent(recent))
     for sample in SAMPLES:
         add("File/Open sample", sample.title, lambda path=sample.path: files.open([path]), tip=sample.credit)
-    add("File", "Previous image in the folder", lambda: files.step(-1), "PgUp")
-    add("File", "Next image in the folder", lambda: files.step(1), "PgDown")
+    backward = add("File", "Previous image in the folder", lambda: files.step(-1), "PgUp")
+    forward = add("File", "Next image in the folder", lambda: files.step(1), "PgDown")
     menu.addSeparator()
-    add("File", "Save result…", window.save, "Ctrl+S", "Save a method's result, at any size.")
+    save = add("File", "Save result…", window.save, "Ctrl+S", "Save a method's result, at any size.")
     add(
         "File", "Enlarge a folder…", lambda: window.enlarge_many([]), "Ctrl+B", "Enlarge many images at once."
     )
@@ -87,39 +69,46 @@ def _add_file_entries(window: "MainWindow") -> None:
     add("File", "Paste image", lambda: files.take(QGuiApplication.clipboard().mimeData()), "Ctrl+V")
     menu.addSeparator()
 
+    def extend_menu(pane_menu: QMenu, pane: Pane) -> None:
+        pane_menu.addAction("Copy picture", lambda: commands.copy(window, pane.id))
+        if pane.method:
+            pane_menu.addAction(save)
 
-def _add_view_entries(window: "MainWindow") -> None:
-    add, comparison, grid, menu = window.add_action, window.comparison, window.grid, window.menu("View")
-    add("View", "Zoom in", lambda: grid.zoom_by(_ZOOM_STEP), "+; =")
-    add("View", "Zoom out", lambda: grid.zoom_by(1 / _ZOOM_STEP), "-")
-    add("View", "Fit", lambda: comparison.look(camera=None), "F", "Show the whole picture.")
-    add("View", "100%", lambda: grid.zoom_by(1 / comparison.camera.zoom), "Ctrl+0", "One pixel to a pixel.")
+    window.pane_menu_hooks.append(extend_menu)
+    return [backward, forward]
+
+
+def add_view_entries(window: MainWindow) -> Dock[ScoresPanel]:
+    add, comparison, viewer, menu = window.add_action, window.comparison, window.viewer, window.menu("View")
+    add("View", "Zoom in", lambda: viewer.zoom_by(_ZOOM_STEP), "+; =")
+    add("View", "Zoom out", lambda: viewer.zoom_by(1 / _ZOOM_STEP), "-")
+    add("View", "Fit", viewer.zoom_to_fit, "F", "Show the whole picture.")
+    add("View", "100%", viewer.zoom_to_actual_size, "Ctrl+0", "One pixel to a pixel.")
     menu.addSeparator()
     add("View", "Grid", lambda: comparison.look(layout=Layout.GRID), "G", "All panes side by side.")
     add("View", "Flip", lambda: comparison.look(layout=Layout.FLIP), tip="One pane at a time: press 1 to 9.")
     add("View", "Wipe", lambda: commands.toggle_wipe(window), "W", "Between the last two panes chosen.")
-    add("View", "Move the wipe left", lambda: grid.wipe.nudge(-1), "[")
-    add("View", "Move the wipe right", lambda: grid.wipe.nudge(1), "]")
-    overview = Overview(grid)
-    grid.add_tool(overview)
+    add("View", "Move the wipe left", lambda: window.grid.wipe.nudge(-1), "[")
+    add("View", "Move the wipe right", lambda: window.grid.wipe.nudge(1), "]")
     tip = "When zoomed in, a small map in the input's pane shows where you are."
-    add(
-        "View",
-        "Overview map",
-        lambda on: (grid.add_tool if on else grid.remove_tool)(overview),
-        "",
-        tip,
-        True,
-    ).setChecked(True)
+    add("View", "Overview map", partial(viewer.use_tool, Overview(comparison)), "", tip, True).trigger()
     tip = "Fill the screen with the panes, and make their labels large."
-    add("View", "Present", lambda: window.set_presenting(not window.presenting), "F11", tip)
+    add("View", "Present", lambda: window.set_presenting(not window.appearance.presenting), "F11", tip)
     menu.addSeparator()
-    window.add_dock("methods", "Methods", lambda: window.method_panel, "left", True, "Ctrl+M")
+    window.add_dock("methods", "Methods", lambda _: window.method_panel, "left", True, "Ctrl+M")
     tip = "A table of the scores, to sort and copy."
-    window.add_dock("scores", "Scores", lambda: commands.make_scores(window), shortcut="Ctrl+T", tip=tip)
+    return window.add_dock(
+        "scores",
+        "Scores",
+        lambda _: ScoresPanel(comparison, window.events, window.banner),
+        "bottom",
+        False,
+        "Ctrl+T",
+        tip,
+    )
 
 
-def _add_method_entries(window: "MainWindow") -> None:
+def add_method_entries(window: MainWindow) -> None:
     comparison, menu = window.comparison, window.menu("Methods")
     _add_choices(window, "Methods", MODES, comparison.choose_mode, lambda: comparison.setup.mode)
     scales = {scale: (f"×{scale}", "") for scale in SCALES}
@@ -138,7 +127,7 @@ def _add_method_entries(window: "MainWindow") -> None:
 
 
 def _add_choices(
-    window: "MainWindow",
+    window: MainWindow,
     menu: str,
     choices: Mapping[Any, tuple[str, str]],
     choose: Callable[[Any], None],

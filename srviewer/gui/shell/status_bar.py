@@ -1,7 +1,6 @@
 """The status bar: the values under the mouse, the zoom, the protocol and the work in hand."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QTimer
@@ -9,20 +8,18 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.source import Source, size_text
+from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.widgets.controls import ElidedLabel, button, describe, holding, label, plain_tip, row
 from srviewer.workflows.scores import conditions
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
 
 _TICK_MS = 120
 """Work that ends sooner never shows a progress bar, which would only flicker."""
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, sizeGripEnabled=False)
-        self._comparison, self._grid = window.comparison, window.grid
+    def __init__(self, viewer: Viewer) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._comparison, self._viewer = viewer.comparison, viewer
         self.readout, self.protocol, self.activity = ElidedLabel(), ElidedLabel(muted=True), ElidedLabel()
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.zoom = describe(
@@ -34,8 +31,8 @@ class StatusBar(QStatusBar):
         self.activity.setMaximumWidth(260)
         self.cancel = button("Cancel", "Stop the work in hand (Esc).", self._comparison.cancel)
         self.work = holding(row(self.activity, self.bar, self.cancel, spacing=8))
-        self.fit = button("Fit", "Show the whole picture (F).", lambda: window.action("Fit").trigger())
-        self.actual = button("1:1", "Zoom to 100% (Ctrl+0).", lambda: window.action("100%").trigger())
+        self.fit = button("Fit", "Show the whole picture (F).", viewer.zoom_to_fit)
+        self.actual = button("1:1", "Zoom to 100% (Ctrl+0).", viewer.zoom_to_actual_size)
         zooming = row(self.zoom, self.fit, self.actual, spacing=4)
         layout = row(self.readout, self.work, self.protocol, zooming, spacing=16, margins=(10, 0, 8, 0))
         layout.setStretchFactor(self.readout, 1)
@@ -44,11 +41,11 @@ class StatusBar(QStatusBar):
         self.work.hide()
         self._ticker = QTimer(self, interval=_TICK_MS)
         self._ticker.timeout.connect(self._show_work)
-        window.events.tasks_changed.connect(self._watch_work)
-        window.events.camera_changed.connect(self._show_zoom)
-        window.events.panes_changed.connect(self._show_protocol)
-        window.events.panes_changed.connect(self._show_values)
-        window.grid.pointer_moved.connect(self._show_values)
+        viewer.events.tasks_changed.connect(self._watch_work)
+        viewer.events.camera_changed.connect(self._show_zoom)
+        viewer.events.panes_changed.connect(self._show_protocol)
+        viewer.events.panes_changed.connect(self._show_values)
+        viewer.pointer_moved.connect(self._show_values)
 
     def _watch_work(self) -> None:
         if not any(task.label for task in self._comparison.scheduler.tasks):
@@ -75,7 +72,7 @@ class StatusBar(QStatusBar):
         self.protocol.setToolTip(plain_tip(conditions(comparison.setup)))
 
     def _show_values(self) -> None:
-        source, pointer = self._comparison.source, self._grid.pointer
+        source, pointer = self._comparison.source, self._viewer.pointer
         if source is None or pointer is None:
             self.readout.setText(_summary(source) if source else "")
             return

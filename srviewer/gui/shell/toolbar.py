@@ -1,6 +1,6 @@
 """The row of the few controls that everyone needs."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPixmap
@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy, QToolBar, QToolBu
 
 from srviewer.comparison.samples import SAMPLES, Sample
 from srviewer.comparison.setup import Layout, Mode
+from srviewer.comparison.state import Comparison
+from srviewer.gui.dialogs.file_opener import FileOpener
+from srviewer.gui.events import Events
 from srviewer.gui.widgets.controls import Segments, button, describe, label
 from srviewer.gui.widgets.theme import icon
 from srviewer.methods.core.interface import SCALES
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
 
 MODES = {
     Mode.SCORE: ("Shrink and score", "Treat the image as the truth: shrink it, and score each method on it."),
@@ -28,16 +28,19 @@ _THUMBNAIL = QSize(132, 99)
 
 
 class Toolbar(QToolBar):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__("Toolbar", window, movable=False)
+    def __init__(
+        self, comparison: Comparison, events: Events, files: FileOpener, save: Callable[[], None]
+    ) -> None:
+        super().__init__("Toolbar", movable=False)
         self.setObjectName("toolbar")
         self.toggleViewAction().setVisible(False)
-        comparison = self._comparison = window.comparison
-        self.open = button(
-            " Open", "Open an image (Ctrl+O). You can also drop or paste one.", window.files.ask
-        )
+        self._comparison = comparison
+        self.open = button(" Open", "Open an image (Ctrl+O). You can also drop or paste one.", files.ask)
         self.open.setIcon(icon("open"))
-        self.samples, self.gallery = button(" Samples", "Try one of the built-in images."), Gallery(window)
+        self.samples, self.gallery = (
+            button(" Samples", "Try one of the built-in images."),
+            Gallery(self, files),
+        )
         self.samples.setIcon(icon("samples"))
         self.samples.setProperty("opens_menu", True)
         self.samples.setMenu(self.gallery)
@@ -49,9 +52,7 @@ class Toolbar(QToolBar):
         self.layouts = Segments(LAYOUTS, lambda layout: comparison.look(layout=layout))
         for layout, segment in self.layouts.buttons.items():
             segment.setIcon(icon(layout.value))
-        self.save = button(
-            " Save result", "Save the selected pane's method at any size (Ctrl+S).", window.save
-        )
+        self.save = button(" Save result", "Save the selected pane's method at any size (Ctrl+S).", save)
         self.save.setIcon(icon("save", "white"))
         self.save.setProperty("primary", True)
         scale_label = label("Scale", muted=True)
@@ -60,8 +61,8 @@ class Toolbar(QToolBar):
             *(_gap(stretches=True), self.layouts, _gap(), self.save),
         ):
             self.addWidget(widget)
-        window.events.setup_changed.connect(self._show_state)
-        window.events.view_changed.connect(self._show_state)
+        events.setup_changed.connect(self._show_state)
+        events.view_changed.connect(self._show_state)
         self._show_state()
 
     def _show_state(self) -> None:
@@ -82,9 +83,9 @@ def _gap(stretches: bool = False) -> QWidget:
 class Gallery(QMenu):
     """The samples as thumbnails, which are read when it is first opened."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._files = window.files
+    def __init__(self, parent: QWidget, files: FileOpener) -> None:
+        super().__init__(parent)
+        self._files = files
         self.buttons: dict[str, QToolButton] = {}
         self.aboutToShow.connect(self._fill)
 

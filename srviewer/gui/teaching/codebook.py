@@ -1,7 +1,6 @@
 """The codebook and the mixture: a tile for each class. Choosing one lights it up everywhere."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt
@@ -14,18 +13,17 @@ from srviewer.comparison.source import Source
 from srviewer.gui.teaching.colour_scales import GREY, ColourBar, coloured, tile_icon
 from srviewer.gui.teaching.controls import gallery
 from srviewer.gui.teaching.method_view import MethodView
-from srviewer.gui.teaching.plots import Plot, export_button
+from srviewer.gui.teaching.plots import export_button
+from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.tools import PaneEvent
 from srviewer.gui.widgets.controls import button, describe, row
+from srviewer.gui.widgets.dock import Dock
 from srviewer.imaging.arrays import Array
 from srviewer.runtime.parallel import Progress
 from srviewer.runtime.scheduler import Latest, Work
 from srviewer.teaching.clouds import Cloud, Projection, classes_of, learned
 from srviewer.teaching.lessons import Cue
 from srviewer.teaching.survey import ORDERS, Survey, class_colours, survey
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
 
 _CLASS = Qt.ItemDataRole.UserRole
 _ENDS = {"use": ("Most used", "least"), "orientation": ("0°", "180°"), "gain": ("Most gain", "least")}
@@ -37,13 +35,13 @@ class CodebookView(MethodView):
     noun, tile_meaning, share_name = "Class", "each codevector, with its", "share of the patches"
     surveyed_side = 1024
 
-    def __init__(self, window: "MainWindow", dock_name: str = "codebook") -> None:
-        super().__init__(window, dock_name)
+    def __init__(self, viewer: Viewer, dock: Dock) -> None:
+        super().__init__(viewer, dock)
         self.chosen: int | None = None
         self._cued_pixel: tuple[int, int] | None = None
         self._palette = np.empty((0, 3), np.uint8)
         self._cloud: Cloud | None = None
-        self._projecting = Latest(window.scheduler, self._take_cloud)
+        self._projecting = Latest(self.scheduler, self._take_cloud)
 
         self.tiles = gallery(self.dock.windowTitle(), "Click a tile to light up its patches.")
         self.tiles.itemSelectionChanged.connect(self._follow_tiles)
@@ -61,7 +59,7 @@ class CodebookView(MethodView):
             toggle.setCheckable(True)
             toggle.toggled.connect(self.present)
         self.cloud_button.toggled.connect(self._grow_for_cloud)
-        self.legend, self.plot = ColourBar(), Plot(window)
+        self.legend, self.plot = ColourBar(), self.new_plot()
         self.plot.picked.connect(lambda at: self.choose(int(self.plot.table.rows[at][-1] or 0)))
         self.plots = [self.plot]
         self.export = export_button(self.plots)
@@ -103,7 +101,7 @@ class CodebookView(MethodView):
         self._projecting.forget()
         self.tiles.setEnabled(False)
         self.plot.clear()
-        self.main.grid.clear_overlays(self)
+        self.viewer.clear_overlays(self)
 
     def choose(self, label: int | None) -> None:
         found: Survey | None = self.found
@@ -115,11 +113,11 @@ class CodebookView(MethodView):
             if label is not None:
                 self.tiles.setCurrentRow(found.order(self._order).tolist().index(label))
         self._match_controls()
-        self.main.grid.clear_overlays(self)
+        self.viewer.clear_overlays(self)
         if label is not None or self.map_button.isChecked():
             overlay = found.overlay(self._palette if self.map_button.isChecked() else None, label)
             for pane_id in (self.pane_id, *([] if label is None else [INPUT])):
-                self.main.grid.set_overlay(self, pane_id, overlay)
+                self.viewer.set_overlay(self, pane_id, overlay)
         if self._cloud and self.cloud_button.isChecked():
             self.plot.show_cloud(self._cloud, self._palette, label)
         quantity = {"use": self.share_name, "orientation": "edge's direction", "gain": "gain in dB"}[

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
@@ -13,21 +12,19 @@ from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
 from srviewer.gui.teaching.colour_scales import HIGHLIGHT
 from srviewer.gui.teaching.method_view import MethodView
-from srviewer.gui.teaching.plots import Plot
 from srviewer.gui.teaching.tiles import TilePanel
+from srviewer.gui.viewer.canvas import Canvas
+from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.shapes import outline
 from srviewer.gui.viewer.tools import PaneEvent
 from srviewer.gui.widgets.controls import column, describe, label, row
+from srviewer.gui.widgets.dock import Dock
 from srviewer.imaging.tiling import Region
 from srviewer.runtime.scheduler import Latest, Work
 from srviewer.teaching.cards import BarCard, Card
 from srviewer.teaching.lessons import Cue
 from srviewer.teaching.pixel_story import PixelStory, edge_near, pixel_story
 from srviewer.teaching.vote_cards import part_title
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
-    from srviewer.gui.viewer.canvas import Canvas
 
 _MOVES = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
 _SIMILAR = "#56d8ff"
@@ -37,18 +34,18 @@ _MOST_PANELS = 6
 class ExplainView(MethodView):
     wanted_height = 290
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, "explain")
+    def __init__(self, viewer: Viewer, dock: Dock) -> None:
+        super().__init__(viewer, dock)
         self.pixel: tuple[int, int] | None = None
         self.cards: list[Card] = []
-        self._cards_work = Latest(window.scheduler, self._show_cards)
+        self._cards_work = Latest(self.scheduler, self._show_cards)
         tip = "Patches overlap, so several add to one pixel. The comma and full stop keys step through them."
         self.contributions = describe(QComboBox(), "Patch", tip)
         self.contributions.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.contributions.currentIndexChanged.connect(self._show_contribution)
         self.names, self.values = label(), label()
         self.values.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self._panels, self._bars = [TilePanel() for _ in range(_MOST_PANELS)], Plot(window)
+        self._panels, self._bars = [TilePanel() for _ in range(_MOST_PANELS)], self.new_plot()
         self._widgets: list[QWidget] = [*self._panels, self._bars]
         self._strip = row(
             column(label("The sum", heading=True), row(self.names, self.values), None), spacing=12
@@ -62,7 +59,7 @@ class ExplainView(MethodView):
     def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
         camera, fitted = self.comparison.camera, result.fitted
         assert fitted is not None
-        if self.pixel is None or not self.main.grid.is_on_picture(self.pixel[1], self.pixel[0]):
+        if self.pixel is None or not self.viewer.is_on_picture(self.pixel[1], self.pixel[0]):
             self.pixel = edge_near(result.pixels, *_kept_on(source, int(camera.y), int(camera.x)))
         pixel = self.pixel
         return pixel, lambda progress: pixel_story(fitted, source.truth, pixel)
@@ -107,7 +104,7 @@ class ExplainView(MethodView):
 
     def look_at(self, pixel: tuple[int, int] | None) -> None:
         self.pixel = pixel
-        self.main.grid.redraw()
+        self.viewer.redraw()
         self.follow()
 
     def take_cue(self, cue: Cue) -> None:
@@ -131,7 +128,7 @@ class ExplainView(MethodView):
         self.look_at((y, x))
         return True
 
-    def paint_pane(self, canvas: "Canvas", painter: QPainter) -> None:
+    def paint_pane(self, canvas: Canvas, painter: QPainter) -> None:
         source, story = self.comparison.source, self.found
         if self.pixel is None or source is None:
             return
@@ -179,7 +176,7 @@ class ExplainView(MethodView):
             shown.append(widget)
         for widget in self._widgets:
             widget.setVisible(widget in shown)
-        self.main.grid.redraw()
+        self.viewer.redraw()
 
 
 def _kept_on(source: Source, y: int, x: int) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """What the teaching views share: each follows one method's pane, and works only while it can be seen."""
 
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
@@ -10,19 +10,19 @@ from PySide6.QtWidgets import QLayout, QWidget
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source, size_text
+from srviewer.gui.panels.dock_view import DockView
+from srviewer.gui.teaching.plots import Plot
+from srviewer.gui.viewer.canvas import Canvas
+from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.tools import PaneEvent, PaneTool
 from srviewer.gui.widgets.controls import ElidedLabel, button, column, holding, label, plain_tip, row
-from srviewer.gui.widgets.dock_view import DockView
+from srviewer.gui.widgets.dock import Dock
 from srviewer.imaging.tiling import Region
 from srviewer.methods.core.registry import get_method
 from srviewer.runtime.priority import Priority
 from srviewer.runtime.scheduler import Latest, Work
 from srviewer.teaching.lessons import Cue
 from srviewer.teaching.traces import window_around
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
-    from srviewer.gui.viewer.canvas import Canvas
 
 _NO_LIMIT = 2**24 - 1
 _NUDGES = {Qt.Key.Key_Comma: -1, Qt.Key.Key_Period: 1}
@@ -34,7 +34,7 @@ class _Hooks(PaneTool):
     def __init__(self, view: "MethodView") -> None:
         self._view = view
 
-    def paint(self, canvas: "Canvas", painter: QPainter) -> None:
+    def paint(self, canvas: Canvas, painter: QPainter) -> None:
         self._view.paint_pane(canvas, painter)
 
     def click(self, event: PaneEvent) -> bool:
@@ -57,14 +57,13 @@ class MethodView(DockView):
     wanted_height = 270
     priority = Priority.REQUEST
 
-    def __init__(self, window: "MainWindow", dock_name: str) -> None:
-        events = window.events
-        super().__init__(window, dock_name, events.view_changed, events.camera_changed)
+    def __init__(self, viewer: Viewer, dock: Dock) -> None:
+        super().__init__(viewer, dock, viewer.events.view_changed, viewer.events.camera_changed)
         self.pane_id = ""
         self.found: Any = None
         """What the work gave, or None while that is out of date."""
         self.meaning = ElidedLabel(muted=True)
-        self._latest = Latest(window.scheduler, self._take, self._give_up, self.priority)
+        self._latest = Latest(self.scheduler, self._take, self._give_up, self.priority)
         self._hooks, self._failed = _Hooks(self), False
         self._result: Result | None = None
         self._sized_for: tuple[bool, bool] | None = None
@@ -77,7 +76,7 @@ class MethodView(DockView):
         layout = column(self._placeholder, self.body, margins=(12, 0, 12, 4))
         layout.setStretchFactor(self.body, 1)
         self.setLayout(layout)
-        events.presenting_changed.connect(self.follow)
+        dock.appearance.presenting_changed.connect(self.follow)
 
     # For each view to fill in
 
@@ -100,7 +99,7 @@ class MethodView(DockView):
     def nudge(self, step: int) -> None:
         """The keys for previous and next."""
 
-    def paint_pane(self, canvas: "Canvas", painter: QPainter) -> None: ...
+    def paint_pane(self, canvas: Canvas, painter: QPainter) -> None: ...
 
     def click_pane(self, event: PaneEvent) -> None: ...
 
@@ -114,6 +113,9 @@ class MethodView(DockView):
         layout = column(header, content, spacing=4)
         layout.setStretch(1, 1)
         self.body.setLayout(layout)
+
+    def new_plot(self) -> Plot:
+        return Plot(self.dock.appearance, self.scheduler)
 
     def say(self, text: str, region: Region | None = None) -> None:
         """The line that says what is shown, and of which pane."""
@@ -144,7 +146,7 @@ class MethodView(DockView):
             self._show_notice("None of the methods on show has anything for this view.", offer=True)
             return
         self.pane_id = pane.id
-        self.main.grid.add_tool(self._hooks)
+        self.viewer.add_tool(self._hooks)
         if pane.result and source:
             self._result = pane.result
             key, work = self.request(pane, pane.result, source)
@@ -158,7 +160,7 @@ class MethodView(DockView):
 
     def rest(self) -> None:
         self._let_go()
-        self.main.grid.remove_tool(self._hooks)
+        self.viewer.remove_tool(self._hooks)
         self.dock.setMaximumHeight(_NO_LIMIT)
         self._sized_for = None
 
@@ -193,10 +195,10 @@ class MethodView(DockView):
         self.offer.setVisible(offer)
         self._placeholder.setVisible(bool(text))
         self.body.setVisible(not text)
-        state = bool(text), self.main.presenting
+        state = bool(text), self.dock.appearance.presenting
         if state != self._sized_for:
             self._sized_for = state
-            self.setStyleSheet("* { font-size: 17px; }" if self.main.presenting else "")
+            self.setStyleSheet("* { font-size: 17px; }" if self.dock.appearance.presenting else "")
             self.dock.setMaximumHeight(72 if text else _NO_LIMIT)
             self._later(self.make_room)
 
@@ -205,13 +207,8 @@ class MethodView(DockView):
         QTimer.singleShot(0, self, slot)
 
     def make_room(self) -> None:
-        height = min(
-            round(self.wanted_height * (1.2 if self.main.presenting else 1)), self.main.height() // 2
-        )
-        # The user's own height stands if it is enough. On a projector, the images need all the rest.
-        if (
-            self.dock.on_show
-            and self.body.isVisible()
-            and (self.main.presenting or self.dock.height() < height)
-        ):
-            self.main.resizeDocks([self.dock], [height], Qt.Orientation.Vertical)
+        presenting = self.dock.appearance.presenting
+        height = min(round(self.wanted_height * (1.2 if presenting else 1)), self.dock.window_height // 2)
+        if self.dock.on_show and self.body.isVisible():
+            # The user's own height stands if it is enough. On a projector, the images need all the rest.
+            self.dock.grow_to(height, may_shrink=presenting)

@@ -1,10 +1,9 @@
 """The mixture: all that the codebook shows, with each component's weight and eigenpatches, and the BIC."""
 
-from typing import TYPE_CHECKING
-
 from srviewer.gui.teaching.codebook import CodebookView
-from srviewer.gui.teaching.plots import Plot
 from srviewer.gui.teaching.tiles import TilePanel
+from srviewer.gui.viewer.model import Viewer
+from srviewer.gui.widgets.dock import Dock
 from srviewer.methods.core.records import Curve
 from srviewer.methods.gmm.prior import Prior
 from srviewer.runtime.priority import Priority
@@ -12,9 +11,6 @@ from srviewer.runtime.scheduler import Latest
 from srviewer.teaching.cards import Tile, TileCard
 from srviewer.teaching.clouds import learned
 from srviewer.teaching.replay import watch
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
 
 _EIGENPATCHES = 4
 
@@ -26,15 +22,15 @@ class MixtureView(CodebookView):
     noun, tile_meaning = "Component", "each Gaussian of round 1, with its"
     surveyed_side = 512
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, "mixture")
-        self.eigenpatches, self.weights, self.criterion = TilePanel(), Plot(window), Plot(window)
+    def __init__(self, viewer: Viewer, dock: Dock) -> None:
+        super().__init__(viewer, dock)
+        self.eigenpatches, self.weights, self.criterion = TilePanel(), self.new_plot(), self.new_plot()
         self.weights.picked.connect(self.choose)
         self.plots += [self.weights, self.criterion]
         self.content.insertWidget(1, self.eigenpatches, 2)
         for plot in self.plots[1:]:
             self.content.addWidget(plot, 2)
-        self._choosing = Latest(window.scheduler, self._show_criterion, priority=Priority.REPLAY)
+        self._choosing = Latest(self.scheduler, self._show_criterion, priority=Priority.REPLAY)
 
     def present(self) -> None:
         super().present()

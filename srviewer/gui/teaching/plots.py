@@ -1,7 +1,7 @@
 """Plots with labelled axes, which export as a picture or as their numbers."""
 
 import html
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -9,20 +9,17 @@ from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFont, QImage, QPainter
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from srviewer.errors import SrviewerError
 from srviewer.gui.teaching.colour_scales import HIGHLIGHT
 from srviewer.gui.widgets import prompts
 from srviewer.gui.widgets.controls import button
-from srviewer.gui.widgets.theme import colours
+from srviewer.gui.widgets.theme import Appearance, colours
 from srviewer.imaging.arrays import Array
 from srviewer.imaging.files import write_image
 from srviewer.methods.core.records import Curve
 from srviewer.runtime.atomic import write_text
+from srviewer.runtime.scheduler import Scheduler
 from srviewer.teaching.clouds import Cloud
 from srviewer.workflows.tables import Column, Table
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
 
 _EXPORT_ZOOM = 3
 _REACH = 24
@@ -33,9 +30,9 @@ class Plot(pg.PlotWidget):
     picked = Signal(int)
     """The row of ``table`` that was clicked."""
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, appearance: Appearance, scheduler: Scheduler) -> None:
         super().__init__(enableMenu=False)
-        self.main, self.title = window, ""
+        self._appearance, self._scheduler, self.title = appearance, scheduler, ""
         self.table = Table([], [])
         self._labels = "", ""
         self._spots = np.empty((0, 2))
@@ -47,8 +44,8 @@ class Plot(pg.PlotWidget):
         for side in ("bottom", "left"):  # only before there is a label; later, it would fix a factor for good
             self.getAxis(side).enableAutoSIPrefix(False)
         self.scene().sigMouseClicked.connect(self._pick)
-        window.events.theme_changed.connect(self._restyle)
-        window.events.presenting_changed.connect(self._restyle)
+        appearance.theme_changed.connect(self._restyle)
+        appearance.presenting_changed.connect(self._restyle)
 
     def sizeHint(self) -> QSize:
         return self.minimumSize()
@@ -123,13 +120,12 @@ class Plot(pg.PlotWidget):
         path = prompts.ask_save(
             self, "Export the plot", f"{suggested}.png", "Picture (*.png);;Numbers (*.csv)"
         )
-        try:
-            if path and path.suffix.lower() == ".csv":
-                write_text(path, self.table.to_csv(), overwrite=True)
-            elif path:
-                write_image(path, self._pixels(), overwrite=True)
-        except SrviewerError as error:
-            self.main.banner.warn(str(error))
+        if path and path.suffix.lower() == ".csv":
+            table = self.table
+            self._scheduler.submit(("save", path), lambda _: write_text(path, table.to_csv(), overwrite=True))
+        elif path:
+            pixels = self._pixels()
+            self._scheduler.submit(("save", path), lambda _: write_image(path, pixels, overwrite=True))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         export_menu([self], event.globalPos())
@@ -152,7 +148,7 @@ class Plot(pg.PlotWidget):
 
     def _restyle(self) -> None:
         theme, font = colours(), QFont(self.font())
-        font.setPixelSize(15 if self.main.presenting else 11)
+        font.setPixelSize(15 if self._appearance.presenting else 11)
         size = f"{font.pixelSize() + 1}px"
         self.setBackground(theme.panel)
         self.setTitle(html.escape(self.title) or None, color=theme.text, size=size, bold=True)

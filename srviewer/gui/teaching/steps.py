@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QIcon, QPixmap
@@ -16,15 +15,14 @@ from srviewer.comparison.source import Source
 from srviewer.gui.teaching.colour_scales import SCALES, ColourBar, number, tile_icon
 from srviewer.gui.teaching.controls import gallery, scrubber
 from srviewer.gui.teaching.method_view import MethodView
+from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.widgets.controls import column, label, row
+from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.widgets.qimage import image_from
 from srviewer.runtime.scheduler import Work
 from srviewer.teaching.lessons import Cue
 from srviewer.teaching.steps import ShownStep, walk
 from srviewer.teaching.traces import window_around
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
 
 _OUTPUT_SIDE = 1024
 _THUMBNAIL_PIXELS = 48
@@ -33,8 +31,8 @@ _THUMBNAIL_PIXELS = 48
 class StepsView(MethodView):
     wanted_height = 236
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, "steps")
+    def __init__(self, viewer: Viewer, dock: Dock) -> None:
+        super().__init__(viewer, dock)
         self._wanted = 0
         """The step to show. It outlasts a change of parameters."""
         self.strip = gallery("Steps", "Choose a step to see it in the pane.")
@@ -81,7 +79,7 @@ class StepsView(MethodView):
             self.strip.clear()
         self.caption.clear()
         self.legend.hide()
-        self.main.grid.set_picture(self.pane_id, None)
+        self.viewer.set_picture(self.pane_id, None)
 
     def show_step(self, index: int) -> None:
         self._wanted = max(index, 0)
@@ -102,7 +100,7 @@ class StepsView(MethodView):
         score = f"Step {self._wanted + 1} of {len(steps)}" + (
             "" if step.psnr is None else f"   PSNR {step.psnr:.2f} dB"
         )
-        self.main.grid.set_picture(self.pane_id, step.pyramid, step.title, score)
+        self.viewer.set_picture(self.pane_id, step.pyramid, step.title, score)
 
     def take_cue(self, cue: Cue) -> None:
         self.show_step(cue.step - 1)

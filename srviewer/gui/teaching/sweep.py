@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
@@ -12,8 +11,10 @@ from srviewer.comparison.panes import Pane, full_title
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
 from srviewer.gui.teaching.method_view import MethodView
-from srviewer.gui.teaching.plots import Plot, export_button
+from srviewer.gui.teaching.plots import export_button
+from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.widgets.controls import button, describe, label, row
+from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.widgets.editors import SpinBox
 from srviewer.methods.core.parameters import Parameter
 from srviewer.methods.core.records import Curve
@@ -25,15 +26,12 @@ from srviewer.workflows.scores import conditions
 from srviewer.workflows.sweep import Trial, sweep, sweep_values, sweepable
 from srviewer.workflows.tables import Column, Table
 
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
-
 
 class SweepView(MethodView):
     """Its points stay while only the swept parameter changes, and go when anything else does."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, "sweep")
+    def __init__(self, viewer: Viewer, dock: Dock) -> None:
+        super().__init__(viewer, dock)
         self.trials: list[Trial] = []
         self._swept: Hashable = None
         """All that the trials depend on."""
@@ -47,7 +45,7 @@ class SweepView(MethodView):
             describe(SpinBox(), "To", "The last value."),
         )
         self.start = button("Sweep", "Try values between these two. Esc stops it.", self.run)
-        self.psnr, self.time = Plot(window), Plot(window)
+        self.psnr, self.time = self.new_plot(), self.new_plot()
         for plot in (self.psnr, self.time):
             plot.picked.connect(self.apply)
         controls = [
@@ -91,14 +89,13 @@ class SweepView(MethodView):
 
     def rest(self) -> None:
         super().rest()
-        self.main.scheduler.cancel(self)
+        self.scheduler.cancel(self)
 
     def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
         return None, lambda progress: None
 
     def run(self) -> None:
         pane, source = self.comparison.pane(self.pane_id), self.comparison.source
-        scheduler = self.main.scheduler
         if pane is None or pane.spec is None or source is None:
             return
         self._drop_trials()
@@ -108,9 +105,9 @@ class SweepView(MethodView):
 
         def work(progress: Progress) -> None:
             for trial in trials(progress, pane.strength):
-                scheduler.post(partial(self._add, trial))
+                self.scheduler.post(partial(self._add, trial))
 
-        scheduler.submit(self, work, label=f"Sweeping {self.field.label}", priority=Priority.SWEEP)
+        self.scheduler.submit(self, work, label=f"Sweeping {self.field.label}", priority=Priority.SWEEP)
 
     def apply(self, index: int) -> None:
         self.comparison.set_parameters(self.pane_id, **{self.field.name: self.trials[index].value})
@@ -163,7 +160,7 @@ class SweepView(MethodView):
         self.present()
 
     def _drop_trials(self) -> None:
-        self.main.scheduler.cancel(self)
+        self.scheduler.cancel(self)
         self.trials, self._swept = [], None
 
     def _add(self, trial: Trial) -> None:

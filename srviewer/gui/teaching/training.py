@@ -1,7 +1,6 @@
 """Replay training: LBG splitting and settling, or EM, beside the curves that it follows."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
@@ -12,18 +11,17 @@ from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
 from srviewer.gui.teaching.controls import scrubber
 from srviewer.gui.teaching.method_view import MethodView
-from srviewer.gui.teaching.plots import Plot, export_button
+from srviewer.gui.teaching.plots import export_button
 from srviewer.gui.teaching.tiles import TilePanel
+from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.widgets.controls import button, row
+from srviewer.gui.widgets.dock import Dock
 from srviewer.runtime.priority import Priority
 from srviewer.runtime.scheduler import Work
 from srviewer.teaching.cards import Tile, TileCard
 from srviewer.teaching.lessons import Cue
 from srviewer.teaching.replay import Replay, replay
 from srviewer.teaching.survey import class_colours
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
 
 _FRAME_MS = 450
 
@@ -33,14 +31,14 @@ class TrainingView(MethodView):
     wanted_height = 290
     priority = Priority.REPLAY
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, "training")
+    def __init__(self, viewer: Viewer, dock: Dock) -> None:
+        super().__init__(viewer, dock)
         self._wanted = 0
         self.play = button("Play", "Run through the passes. Enter, in a pane, does so too.")
         self.play.setCheckable(True)
         self.play.toggled.connect(self._run)
         self.slider = scrubber("Pass", self.show_frame)
-        self.tiles, self.cloud, self.curves = TilePanel(), Plot(window), [Plot(window), Plot(window)]
+        self.tiles, self.cloud, self.curves = TilePanel(), self.new_plot(), [self.new_plot(), self.new_plot()]
         self.curves[0].picked.connect(self.show_frame)
         content = row(spacing=12)
         for widget in (self.cloud, *self.curves):

@@ -1,14 +1,11 @@
 """What the mouse, the trackpad and the arrow keys do in a pane."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
 
+from srviewer.gui.viewer.canvas import Canvas
+from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.tools import PaneEvent, PaneTool
-
-if TYPE_CHECKING:
-    from srviewer.gui.viewer.canvas import Canvas
 
 _CLICK_SLACK = 4
 _NOTCHES_TO_DOUBLE = 3
@@ -22,29 +19,29 @@ _ARROWS: dict[int, tuple[int, int]] = {
 
 
 class Gestures:
-    def __init__(self, canvas: "Canvas") -> None:
-        self._canvas, self._grid, self._comparison = canvas, canvas.grid, canvas.grid.comparison
+    def __init__(self, canvas: Canvas, viewer: Viewer) -> None:
+        self._canvas, self._viewer, self._comparison = canvas, viewer, viewer.comparison
         self._grabbed: QPointF | None = None
         self._panning = False
         self._tool: PaneTool | None = None
 
     def handle(self, event: QEvent) -> bool:
         """Whether the event was one for the camera or the tools."""
-        kind, grid = event.type(), self._grid
+        kind, viewer = event.type(), self._viewer
         if kind == QEvent.Type.Leave:
-            grid.point_at(None, None)
+            viewer.point_at(None, None)
         if self._comparison.source is None:
             return False
         if isinstance(event, QMouseEvent):
             self._use_mouse(event)
         elif isinstance(event, QWheelEvent):
             factor = 2 ** (event.angleDelta().y() / 120 / _NOTCHES_TO_DOUBLE)
-            grid.zoom_by(factor, self._canvas.to_image(event.position()))
+            viewer.zoom_by(factor, self._canvas.to_image(event.position()))
         elif isinstance(event, QNativeGestureEvent):
             if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
-                grid.zoom_by(1 + event.value(), self._canvas.to_image(event.position()))
+                viewer.zoom_by(1 + event.value(), self._canvas.to_image(event.position()))
         elif isinstance(event, QContextMenuEvent):
-            grid.menu_requested.emit(self._canvas.pane.id, event.globalPos())
+            viewer.menu_requested.emit(self._canvas.pane.id, event.globalPos())
         else:
             return False
         event.accept()
@@ -60,17 +57,17 @@ class Gestures:
         return event.key() in _ARROWS
 
     def _newest_tools(self) -> list[PaneTool]:
-        return self._grid.tools[::-1]
+        return self._viewer.tools[::-1]
 
     def _use_mouse(self, event: QMouseEvent) -> None:
-        place = PaneEvent(self._canvas.pane, *self._canvas.to_image(event.position()), event.modifiers())
+        place = PaneEvent(self._canvas, *self._canvas.to_image(event.position()), event.modifiers())
         kind, left = event.type(), event.button() == Qt.MouseButton.LeftButton
         if kind == QEvent.Type.MouseMove:
             self._move(event.position(), place)
         elif event.button() == Qt.MouseButton.RightButton:
             return
         elif kind == QEvent.Type.MouseButtonDblClick and left:
-            self._grid.toggle_alone(place.pane.id)
+            self._viewer.toggle_alone(place.pane.id)
         elif kind == QEvent.Type.MouseButtonRelease:
             self._release(place, left)
         else:
@@ -86,7 +83,7 @@ class Gestures:
                 self._canvas.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
                 self._pan(position - self._grabbed)
                 self._grabbed = position
-        self._grid.point_at(place.pane.id, self._canvas.to_image(position))
+        self._viewer.point_at(place.pane.id, self._canvas.to_image(position))
 
     def _release(self, place: PaneEvent, left: bool) -> None:
         tool, clicked = self._tool, self._grabbed is not None and not self._panning
@@ -95,8 +92,8 @@ class Gestures:
         if tool:
             tool.release(place)
         elif clicked and left:
-            self._grid.select(place.pane.id)
-            if self._grid.is_on_picture(place.x, place.y):
+            self._viewer.select(place.pane.id)
+            if self._viewer.is_on_picture(place.x, place.y):
                 any(tool.click(place) for tool in self._newest_tools())
 
     def _pan(self, distance: QPointF) -> None:

@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from srviewer.comparison.panes import INPUT
 from srviewer.comparison.setup import Layout
+from srviewer.comparison.state import Comparison
 from srviewer.gui.viewer.canvas import Canvas
-from srviewer.gui.viewer.pane_grid import PaneGrid
 from srviewer.gui.viewer.tools import PaneEvent, PaneTool
 from srviewer.gui.widgets.qimage import image_from
 
@@ -18,15 +18,19 @@ _LARGEST_SHARE_IN_VIEW = 0.4
 
 
 class Overview(PaneTool):
-    def __init__(self, grid: PaneGrid) -> None:
-        self._grid, self._comparison = grid, grid.comparison
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison = comparison
 
-    def area(self, pane_id: str) -> QRectF | None:
+    def area(self, canvas: Canvas) -> QRectF | None:
         """Where it is in that pane. It stays away while much of the picture is in view."""
         source, visible = self._comparison.source, self._comparison.visible_region
-        if pane_id != INPUT or self._comparison.view.layout is not Layout.GRID or not (source and visible):
+        if (
+            canvas.pane.id != INPUT
+            or self._comparison.view.layout is not Layout.GRID
+            or not (source and visible)
+        ):
             return None
-        (height, width), room = source.shape, self._grid.canvas(INPUT).size()
+        (height, width), room = source.shape, canvas.size()
         if visible.shape[0] * visible.shape[1] > _LARGEST_SHARE_IN_VIEW * height * width:
             return None
         side = min(_LONGEST_SIDE, room.width() / 3, room.height() / 3)
@@ -35,7 +39,7 @@ class Overview(PaneTool):
 
     def paint(self, canvas: Canvas, painter: QPainter) -> None:
         area, source, visible = (
-            self.area(canvas.pane.id),
+            self.area(canvas),
             self._comparison.source,
             self._comparison.visible_region,
         )
@@ -55,15 +59,15 @@ class Overview(PaneTool):
             painter.drawRect(frame)
 
     def press(self, event: PaneEvent) -> bool:
-        area = self.area(event.pane.id)
-        inside = area is not None and area.contains(self._grid.canvas(INPUT).to_widget(event.x, event.y))
+        area = self.area(event.canvas)
+        inside = area is not None and area.contains(event.canvas.to_widget(event.x, event.y))
         if inside:
             self.drag(event)
         return inside
 
     def drag(self, event: PaneEvent) -> None:
         comparison = self._comparison
-        if (area := self.area(event.pane.id)) and comparison.source:
-            offset = self._grid.canvas(INPUT).to_widget(event.x, event.y) - area.topLeft()
+        if (area := self.area(event.canvas)) and comparison.source:
+            offset = event.canvas.to_widget(event.x, event.y) - area.topLeft()
             point = offset * (comparison.source.shape[1] / area.width())
             comparison.look(camera=replace(comparison.camera, x=point.x(), y=point.y()))

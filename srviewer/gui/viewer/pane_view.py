@@ -1,30 +1,27 @@
 """The widgets of one pane. They are placed apart, because a wipe stacks pictures but not captions."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QRegion
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.setup import Layout
 from srviewer.gui.viewer.arrangement import Place
-from srviewer.gui.viewer.canvas import Canvas
 from srviewer.gui.viewer.caption import Caption, Notice
+from srviewer.gui.viewer.model import Viewer
+from srviewer.gui.viewer.pane_canvas import PaneCanvas
 from srviewer.gui.widgets.controls import menu_text, set_style_flag
-
-if TYPE_CHECKING:
-    from srviewer.gui.viewer.pane_grid import PaneGrid
 
 
 class PaneView:
-    def __init__(self, grid: "PaneGrid", pane: Pane) -> None:
-        self._grid, self._comparison, self._id = grid, grid.comparison, pane.id
-        self.caption, self.canvas = Caption(grid), Canvas(grid, pane)
+    def __init__(self, parent: QWidget, viewer: Viewer, pane: Pane) -> None:
+        self._comparison, self._id = viewer.comparison, pane.id
+        self.caption, self.canvas = Caption(parent), PaneCanvas(parent, viewer, pane)
         self.notice = Notice(self.canvas, self._comparison.refresh)
         self._uncovered = QRect()
-        self.caption.clicked.connect(partial(grid.select, pane.id))
+        self.caption.clicked.connect(partial(viewer.select, pane.id))
         self.caption.close_requested.connect(partial(self._comparison.remove, pane.id))
         self.caption.choice_requested.connect(self._offer_other_panes)
 
@@ -59,7 +56,7 @@ class PaneView:
     def _offer_other_panes(self) -> None:
         view, chooser = self._comparison.view, self.caption.chooser
         side, far_side = ("selected", "other") if self._id == view.selected else ("other", "selected")
-        menu = QMenu(self._grid)
+        menu = QMenu(self.canvas.parentWidget())
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for pane in self._comparison.panes:
             choice = {side: pane.id} | ({far_side: self._id} if pane.id == getattr(view, far_side) else {})

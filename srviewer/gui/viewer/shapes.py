@@ -2,19 +2,16 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
 
 from srviewer.comparison.analysis.pixels import Point
 from srviewer.comparison.panes import Pane
+from srviewer.gui.viewer.canvas import Canvas
+from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.tools import PaneEvent, PaneTool
 from srviewer.imaging.tiling import Region
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
-    from srviewer.gui.viewer.canvas import Canvas
 
 
 def outline(painter: QPainter, shape: QRectF | QLineF, colour: str, dashed: bool = False) -> None:
@@ -42,25 +39,25 @@ def region_text(region: Region) -> str:
 class Sketch(PaneTool):
     """Takes the next drag, and then gives the panes back to panning. Enter takes the middle of the view."""
 
-    def __init__(self, window: "MainWindow", on_drawn: Callable[[Point, Point], object], line: bool) -> None:
-        self._window, self._on_drawn, self._line = window, on_drawn, line
+    def __init__(self, viewer: Viewer, on_drawn: Callable[[Point, Point], object], line: bool) -> None:
+        self._viewer, self._on_drawn, self._line = viewer, on_drawn, line
         self._ends: tuple[Point, Point] | None = None
         self._hint = ""
 
     @classmethod
     def begin(
-        cls, window: "MainWindow", what: str, on_drawn: Callable[[Point, Point], object], line: bool = False
+        cls, viewer: Viewer, what: str, on_drawn: Callable[[Point, Point], object], line: bool = False
     ) -> None:
         """Asking again for the same thing gives it up."""
         hint = f"Drag to draw {what}"
-        waiting = [tool for tool in window.grid.tools if isinstance(tool, cls)]
+        waiting = [tool for tool in viewer.tools if isinstance(tool, cls)]
         for tool in waiting:
-            window.grid.remove_tool(tool)
+            viewer.remove_tool(tool)
         if not any(tool._hint == hint for tool in waiting):
-            sketch = cls(window, on_drawn, line)
+            sketch = cls(viewer, on_drawn, line)
             sketch._hint = hint
-            window.grid.add_tool(sketch)
-            window.grid.take_focus()
+            viewer.add_tool(sketch)
+            viewer.focus_requested.emit()
 
     def press(self, event: PaneEvent) -> bool:
         self._ends = (self._on_picture(event),) * 2
@@ -69,27 +66,27 @@ class Sketch(PaneTool):
     def drag(self, event: PaneEvent) -> None:
         if self._ends:
             self._ends = self._ends[0], self._on_picture(event)
-            self._window.grid.redraw()
+            self._viewer.redraw()
 
     def release(self, event: PaneEvent) -> None:
         self.drag(event)
-        self._window.grid.remove_tool(self)
+        self._viewer.remove_tool(self)
         if self._ends and region_between(*self._ends).shape != (1, 1):
             self._on_drawn(*self._ends)
 
     def key(self, pane: Pane, event: QKeyEvent) -> bool:
-        visible = self._window.comparison.visible_region
+        visible = self._viewer.comparison.visible_region
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or visible is None:
             return False
-        self._window.grid.remove_tool(self)
+        self._viewer.remove_tool(self)
         self._on_drawn(*middle_of(visible, self._line))
         return True
 
     def escape(self) -> bool:
-        self._window.grid.remove_tool(self)
+        self._viewer.remove_tool(self)
         return True
 
-    def paint(self, canvas: "Canvas", painter: QPainter) -> None:
+    def paint(self, canvas: Canvas, painter: QPainter) -> None:
         if self._ends is None:
             draw_tag(painter, QRectF(canvas.rect()), self._hint)
         elif self._line:
@@ -98,7 +95,7 @@ class Sketch(PaneTool):
             outline(painter, canvas.region_rect(region_between(*self._ends)), "white")
 
     def _on_picture(self, event: PaneEvent) -> Point:
-        source = self._window.comparison.source
+        source = self._viewer.comparison.source
         height, width = source.shape if source else (1, 1)
         row, column = event.pixel
         return min(max(column, 0), width - 1) + 0.5, min(max(row, 0), height - 1) + 0.5

@@ -2,25 +2,26 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 
 from srviewer.comparison.panes import Pane
-
-if TYPE_CHECKING:
-    from srviewer.gui.viewer.canvas import Canvas
+from srviewer.gui.viewer.canvas import Canvas
 
 
 @dataclass(frozen=True)
 class PaneEvent:
     """The mouse in a pane, in output pixels. It may be outside the picture."""
 
-    pane: Pane
+    canvas: Canvas
     x: float
     y: float
     modifiers: Qt.KeyboardModifier
+
+    @property
+    def pane(self) -> Pane:
+        return self.canvas.pane
 
     @property
     def pixel(self) -> tuple[int, int]:
@@ -31,7 +32,7 @@ class PaneEvent:
 class PaneTool:
     """Override what is needed. The newest tool is asked first, and True means that it took the event."""
 
-    def paint(self, canvas: "Canvas", painter: QPainter) -> None:
+    def paint(self, canvas: Canvas, painter: QPainter) -> None:
         """Draw over a pane, in the canvas's own coordinates."""
 
     def press(self, event: PaneEvent) -> bool:

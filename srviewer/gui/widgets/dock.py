@@ -1,11 +1,15 @@
 """Panels that can be moved and closed, and that cost nothing until they are seen."""
 
 from collections.abc import Callable
+from typing import Generic, TypeVar, cast
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QFrame, QMainWindow, QScrollArea, QWidget
 
 from srviewer.gui.widgets.controls import holding, icon_button, label, row
+from srviewer.gui.widgets.theme import Appearance
+
+Content = TypeVar("Content", bound=QWidget)
 
 
 class _Holder(QScrollArea):
@@ -23,16 +27,18 @@ class _Holder(QScrollArea):
         return QSize(120, 32)
 
 
-class Dock(QDockWidget):
+class Dock(QDockWidget, Generic[Content]):
+    """``factory`` makes its content when it is first seen."""
+
     def __init__(
-        self, window: QMainWindow, name: str, title: str, factory: Callable[[], QWidget], preferred: QSize
+        self, title: str, factory: Callable[["Dock"], Content], preferred: QSize, appearance: Appearance
     ) -> None:
-        super().__init__(title, window)
-        self.content: QWidget | None = None
+        super().__init__(title)
+        self.appearance = appearance
+        self.content: Content | None = None
         self.on_show = False
         """Whether it can really be seen: open, and not behind another tab."""
         self._factory, self._holder = factory, _Holder(preferred)
-        self.setObjectName(name)
         self.setWidget(self._holder)
         closer = icon_button(
             "close", f"Close {title}", "Close this panel. The menus bring it back.", self.close
@@ -41,17 +47,30 @@ class Dock(QDockWidget):
         self.setTitleBarWidget(self.title_bar)
         self.visibilityChanged.connect(self._note_visibility)
 
-    def present(self) -> None:
+    def present(self) -> Content:
         self.show()
         self.raise_()
-        self._fill()
+        return self._fill()
+
+    @property
+    def window_height(self) -> int:
+        return cast(QMainWindow, self.parent()).height()
+
+    def grow_to(self, height: int, may_shrink: bool = False) -> None:
+        if may_shrink or self.height() < height:
+            cast(QMainWindow, self.parent()).resizeDocks([self], [height], Qt.Orientation.Vertical)
+
+    def make_room(self, share: float) -> None:
+        """Rise to a share of the window's height, once it has a place in the layout."""
+        QTimer.singleShot(0, self, lambda: self.grow_to(round(share * self.window_height)))
 
     def _note_visibility(self, visible: bool) -> None:
         self.on_show = visible
         if visible:
             self._fill()
 
-    def _fill(self) -> None:
+    def _fill(self) -> Content:
         if self.content is None:
-            self.content = self._factory()
+            self.content = self._factory(self)
             self._holder.setWidget(self.content)
+        return self.content

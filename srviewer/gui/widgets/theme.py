@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from string import Template
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
@@ -72,6 +72,15 @@ DARK = Colours(
     warning="#54431a",
     surround="#3a3a3a",
 )
+
+
+class Appearance(QObject):
+    """For widgets that the style sheet does not reach."""
+
+    theme_changed = Signal()
+    presenting_changed = Signal()
+    presenting = False
+    """Labels must then be large enough for the back row."""
 
 
 def colours() -> Colours:

@@ -1,24 +1,21 @@
 """A tour of the regions where the results disagree most."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from srviewer.comparison.analysis.differences import differing_regions, rivals
 from srviewer.comparison.camera import Camera
+from srviewer.gui.viewer.canvas import Canvas
+from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.shapes import draw_tag
 from srviewer.gui.viewer.tools import PaneTool
+from srviewer.gui.widgets.banner import Banner
 from srviewer.imaging.tiling import Region
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
-    from srviewer.gui.viewer.canvas import Canvas
 
 
 class DifferenceTour(PaneTool):
-    def __init__(self, window: "MainWindow") -> None:
-        self._window, self._comparison = window, window.comparison
+    def __init__(self, viewer: Viewer, banner: Banner) -> None:
+        self._viewer, self._comparison, self._banner = viewer, viewer.comparison, banner
         self._regions: list[Region] = []
         self._made_from: list[object] = []
         self._index = -1
@@ -30,7 +27,7 @@ class DifferenceTour(PaneTool):
         images = rivals([pane.result.pixels for pane in panes if pane.result], source) if source else []
         made_from: list[object] = [pane.key for pane in panes]
         if len(images) < 2:
-            self._window.banner.inform("It takes two finished results to differ. Tick another method.")
+            self._banner.inform("It takes two finished results to differ. Tick another method.")
         elif made_from == self._made_from:
             self._visit(self._index + direction)
         else:
@@ -40,7 +37,7 @@ class DifferenceTour(PaneTool):
                     self._regions, self._made_from = regions, made_from
                     self._visit(0)
 
-            self._window.scheduler.submit(
+            self._comparison.scheduler.submit(
                 self,
                 lambda progress: differing_regions(images, progress=progress),
                 begin,
@@ -49,14 +46,14 @@ class DifferenceTour(PaneTool):
 
     def _visit(self, index: int) -> None:
         if not self._regions:
-            self._window.banner.inform("The results do not differ.")
+            self._banner.inform("The results do not differ.")
             return
         self._index = index % len(self._regions)
         self._comparison.show_region(self._regions[self._index].grown(4))
         self._camera = self._comparison.view.camera
-        self._window.grid.add_tool(self)
+        self._viewer.add_tool(self)
 
-    def paint(self, canvas: "Canvas", painter: QPainter) -> None:
+    def paint(self, canvas: Canvas, painter: QPainter) -> None:
         """Says where the tour is, until the user moves away."""
         view = self._comparison.view
         if view.camera is self._camera and canvas.pane.id == view.selected:

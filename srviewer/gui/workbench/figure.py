@@ -2,25 +2,25 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from srviewer.errors import SrviewerError
+from srviewer.gui.dialogs.file_opener import FileOpener
+from srviewer.gui.panels.dock_view import DockView
+from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.widgets import prompts
+from srviewer.gui.widgets.banner import Banner
 from srviewer.gui.widgets.controls import button, column, describe, holding, menu_text, row
-from srviewer.gui.widgets.dock_view import DockView
+from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.workbench.boxes import Boxes
 from srviewer.runtime.parallel import Progress
 from srviewer.runtime.scheduler import Latest
 from srviewer.workflows.figures.content import Content
 from srviewer.workflows.figures.drawing import FORMATS, draw, save_figure
 from srviewer.workflows.figures.layout import lay_out
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
 
 _FILTER = ";;".join(f"{kind.upper()} (*.{kind})" for kind in FORMATS)
 
@@ -55,11 +55,11 @@ class Preview(QWidget):
 class FigureView(DockView):
     height_share = 0.4
 
-    def __init__(self, window: "MainWindow", boxes: Boxes) -> None:
-        super().__init__(window, "figure", window.events.setup_changed)
-        self.preview, self._boxes = Preview(), boxes
+    def __init__(self, viewer: Viewer, boxes: Boxes, files: FileOpener, banner: Banner, dock: Dock) -> None:
+        super().__init__(viewer, dock, viewer.events.setup_changed)
+        self.preview, self._boxes, self._files, self._banner = Preview(), boxes, files, banner
         self.left_out: set[str] = set()
-        self._latest = Latest(window.scheduler, self._show, self._explain)
+        self._latest = Latest(self.scheduler, self._show, self._explain)
         self.crop_scores = describe(
             QCheckBox("Score each crop"),
             "Score each crop",
@@ -106,18 +106,17 @@ class FigureView(DockView):
         self._explain("")
 
     def export(self) -> None:
-        window = self.main
         try:
             content = self._content()
         except SrviewerError as error:
-            window.banner.warn(f"The figure cannot be made. {error}")
+            self._banner.warn(f"The figure cannot be made. {error}")
             return
-        suggested = window.files.folder / f"{Path(content.source.name).stem}-figure.pdf"
-        if path := prompts.ask_save(window, "Export the figure", suggested, _FILTER):
-            window.scheduler.submit(
+        suggested = self._files.folder / f"{Path(content.source.name).stem}-figure.pdf"
+        if path := prompts.ask_save(self, "Export the figure", suggested, _FILTER):
+            self.scheduler.submit(
                 ("export the figure", path),
                 lambda progress: save_figure(content, path, overwrite=True, progress=progress),
-                lambda _: window.banner.inform(f"Saved the figure as {path.name}."),
+                lambda _: self._banner.inform(f"Saved the figure as {path.name}."),
                 label=f"Saving {path.name}",
             )
 
@@ -128,12 +127,12 @@ class FigureView(DockView):
         content, image = answer
         self.preview.show_image(image)
         self._boxes.suggested = () if content.chosen_boxes else content.boxes
-        self.main.grid.redraw()
+        self.viewer.redraw()
 
     def _explain(self, message: str) -> None:
         self.preview.show_image(QImage(), message)
         self._boxes.suggested = ()
-        self.main.grid.redraw()
+        self.viewer.redraw()
 
     def _list_columns(self) -> None:
         menu = self.columns.menu()

@@ -2,9 +2,8 @@
 
 import dataclasses
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QInputDialog, QWidget
 
 from srviewer.comparison.outside_files import files_in_use, is_result_for, pair_scale
 from srviewer.comparison.persistence.comparison_file import (
@@ -14,22 +13,23 @@ from srviewer.comparison.persistence.comparison_file import (
     save_comparison,
 )
 from srviewer.comparison.setup import Mode, Outside
+from srviewer.comparison.state import Comparison
+from srviewer.gui.dialogs.file_opener import FileOpener
 from srviewer.gui.widgets import prompts
+from srviewer.gui.widgets.banner import Banner
 from srviewer.imaging.files import write_image
 from srviewer.methods.core.registry import network_runners, resolve
 from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.atomic import is_one_of
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
 
 _COMPARISONS = f"Comparisons (*{COMPARISON_SUFFIX})"
 _MOST_DROPPED_RESULTS = 12
 
 
 class FileCommands:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window, self._comparison = window, window.comparison
+    def __init__(self, parent: QWidget, comparison: Comparison, files: FileOpener, banner: Banner) -> None:
+        self._parent, self._comparison, self._files, self._banner = parent, comparison, files, banner
+        self._scheduler = comparison.scheduler
         self._saved_as: tuple[object, Path] | None = None
         """The image whose comparison was last opened or saved, and where."""
 
@@ -41,12 +41,10 @@ class FileCommands:
         elif len(paths) == 1 and suffix in network_runners():
             self.load_model(paths[0])
         elif pane_id and source and len(paths) <= _MOST_DROPPED_RESULTS:
-            self._window.scheduler.submit(
+            self._scheduler.submit(
                 "sort dropped files",
                 lambda progress: all(is_result_for(path, source) for path in paths),
-                lambda are_results: (
-                    self._add_dropped(paths) if are_results else self._window.files.open(paths)
-                ),
+                lambda are_results: self._add_dropped(paths) if are_results else self._files.open(paths),
             )
         else:
             return False
@@ -58,26 +56,26 @@ class FileCommands:
 
     def save_input(self) -> None:
         """The very pixels that the methods get, so that an outside method can be given the same."""
-        window, source = self._window, self._comparison.source
+        source = self._comparison.source
         if not self._has_image() or source is None:
             return
         suffix = ".tif" if source.input.dtype.kind == "f" else ".png"
-        suggested = window.files.folder / f"{Path(source.name).stem}-input-x{source.scale}{suffix}"
-        path = prompts.ask_save(window, "Save the input", suggested, prompts.IMAGES_TO_SAVE)
+        suggested = self._files.folder / f"{Path(source.name).stem}-input-x{source.scale}{suffix}"
+        path = prompts.ask_save(self._parent, "Save the input", suggested, prompts.IMAGES_TO_SAVE)
         if path and is_one_of(path, files_in_use(self._comparison)):
-            window.banner.warn(f"{path.name} is part of this comparison. Choose another name.")
+            self._banner.warn(f"{path.name} is part of this comparison. Choose another name.")
         elif path:
             metadata = source.picture.metadata.scaled(source.input.shape[1] / source.picture.pixels.shape[1])
-            window.scheduler.submit(
+            self._scheduler.submit(
                 ("save", path),
                 lambda progress: write_image(path, source.input, metadata, overwrite=True, progress=progress),
-                lambda notes: window.banner.inform(" ".join([f"Saved the input as {path.name}.", *notes])),
+                lambda notes: self._banner.inform(" ".join([f"Saved the input as {path.name}.", *notes])),
                 label=f"Saving {path.name}",
             )
 
     def ask_pair(self) -> None:
         small = self._ask("Choose the input (the small image)")
-        if small and (truth := prompts.ask_open(self._window, "Choose its truth", start=small.parent)):
+        if small and (truth := prompts.ask_open(self._parent, "Choose its truth", start=small.parent)):
             self._open_pair(small, truth)
 
     def ask_truth(self) -> None:
@@ -95,7 +93,7 @@ class FileCommands:
             self._comparison.change(mode=Mode.ENLARGE, truth=truth.absolute(), scale=scale, extras=extras)
 
         if isinstance(small := setup.image, Path):
-            self._window.scheduler.submit("open a pair", lambda progress: pair_scale(small, truth), use)
+            self._scheduler.submit("open a pair", lambda progress: pair_scale(small, truth), use)
         else:
             use(setup.scale)
 
@@ -113,15 +111,13 @@ class FileCommands:
             comparison, name = self._comparison, spec.method.name
             setup, earlier = comparison.setup, comparison.pane(name)
             if scale != setup.scale:
-                self._window.banner.inform(f"{path.name} enlarges by ×{scale}, so the scale is now ×{scale}.")
+                self._banner.inform(f"{path.name} enlarges by ×{scale}, so the scale is now ×{scale}.")
             elif earlier and earlier.result and earlier.spec and earlier.spec.model != spec.model:
                 comparison.pin(name)  # a second model joins the first
             methods = tuple(dict.fromkeys((*setup.methods, name)))
             comparison.change(scale=scale, methods=methods, specs={**setup.specs, name: spec})
 
-        self._window.scheduler.submit(
-            "load a model", load, lambda found: show(*found), label=f"Loading {path.name}"
-        )
+        self._scheduler.submit("load a model", load, lambda found: show(*found), label=f"Loading {path.name}")
 
     def ask_comparison(self) -> None:
         if path := self._ask("Open a comparison", _COMPARISONS):
@@ -129,46 +125,44 @@ class FileCommands:
 
     def open_comparison(self, path: Path) -> None:
         def restore(saved: Saved) -> None:
-            self._window.banner.hide()
+            self._banner.hide()
             self._comparison.restore(saved.setup, saved.view)
             self._remember(saved.setup.image, path)
             if saved.warnings:
-                self._window.banner.warn(" ".join(saved.warnings))
+                self._banner.warn(" ".join(saved.warnings))
 
         label = f"Opening {path.name}"
-        self._window.scheduler.submit(
-            "open a comparison", lambda _: load_comparison(path), restore, label=label
-        )
+        self._scheduler.submit("open a comparison", lambda _: load_comparison(path), restore, label=label)
 
     def save_comparison(self) -> None:
-        window, setup, view = self._window, self._comparison.setup, self._comparison.view
+        setup, view = self._comparison.setup, self._comparison.view
         if not self._has_image() or (source := self._comparison.source) is None:
             return
-        suggested = window.files.folder / (Path(source.name).stem + COMPARISON_SUFFIX)
+        suggested = self._files.folder / (Path(source.name).stem + COMPARISON_SUFFIX)
         if self._saved_as and self._saved_as[0] == setup.image:
             suggested = self._saved_as[1]
-        path = prompts.ask_save(window, "Save the comparison", suggested, _COMPARISONS)
+        path = prompts.ask_save(self._parent, "Save the comparison", suggested, _COMPARISONS)
         if path is None:
             return
         if path.suffix.lower() != COMPARISON_SUFFIX:  # as in "study v1.2"; it would not be recognised again
             path = path.with_name(path.name + COMPARISON_SUFFIX)
-            if path.exists() and not prompts.confirm_replacing(window, path):
+            if path.exists() and not prompts.confirm_replacing(self._parent, path):
                 return
 
         def done(_: None) -> None:
             self._remember(setup.image, path)
-            window.banner.inform(f"Saved {path.name}. It links to the images, so move them with it.")
+            self._banner.inform(f"Saved {path.name}. It links to the images, so move them with it.")
 
-        window.scheduler.submit(
+        self._scheduler.submit(
             ("save", path), lambda _: save_comparison(path, setup, view, overwrite=True), done
         )
 
     def rename(self, pane_id: str) -> None:
         pane = self._comparison.pane(pane_id)
         if pane is None or not pane.removable:
-            self._window.banner.inform("Select a pinned pane or an outside result to rename it.")
+            self._banner.inform("Select a pinned pane or an outside result to rename it.")
             return
-        title, agreed = QInputDialog.getText(self._window, "Rename the pane", "Title", text=pane.title)
+        title, agreed = QInputDialog.getText(self._parent, "Rename the pane", "Title", text=pane.title)
         if agreed:
             extras = self._comparison.setup.extras
             renamed = (dataclasses.replace(e, title=title.strip()) if e.id == pane_id else e for e in extras)
@@ -176,13 +170,13 @@ class FileCommands:
 
     def _open_pair(self, small: Path, truth: Path) -> None:
         def show(scale: int) -> None:
-            self._window.banner.hide()
+            self._banner.hide()
             methods = self._comparison.setup.methods
             self._comparison.open(
                 small, mode=Mode.ENLARGE, truth=truth.absolute(), scale=scale, methods=methods
             )
 
-        self._window.scheduler.submit("open a pair", lambda progress: pair_scale(small, truth), show)
+        self._scheduler.submit("open a pair", lambda progress: pair_scale(small, truth), show)
 
     def _add_dropped(self, paths: list[Path]) -> None:
         added = [self._comparison.add_outside(path) for path in paths]
@@ -190,21 +184,19 @@ class FileCommands:
         def open_instead() -> None:
             for pane_id in added:
                 self._comparison.remove(pane_id)
-            self._window.files.open(paths)
+            self._files.open(paths)
 
         names = ", ".join(path.name for path in paths)
-        self._window.banner.inform(
-            f"Added as a result for this image: {names}.", ("Open instead", open_instead)
-        )
+        self._banner.inform(f"Added as a result for this image: {names}.", ("Open instead", open_instead))
 
     def _remember(self, image: object, path: Path) -> None:
         self._saved_as = image, path.absolute()
-        self._window.files.remember(path.absolute())
+        self._files.remember(path.absolute())
 
     def _ask(self, title: str, filter: str = prompts.IMAGES_TO_OPEN) -> Path | None:
-        return prompts.ask_open(self._window, title, filter, self._window.files.folder)
+        return prompts.ask_open(self._parent, title, filter, self._files.folder)
 
     def _has_image(self) -> bool:
         if self._comparison.source is None:
-            self._window.banner.inform("Open an image first.")
+            self._banner.inform("Open an image first.")
         return self._comparison.source is not None

@@ -2,16 +2,17 @@
 
 import dataclasses
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from srviewer.comparison.panes import full_title
 from srviewer.comparison.setup import Mode, Pinned, Setup
+from srviewer.comparison.state import Comparison
 from srviewer.gui.widgets import prompts
+from srviewer.gui.widgets.banner import Banner
 from srviewer.gui.widgets.controls import ElidedLabel, button, column, describe, label, plain_tip, row
-from srviewer.gui.widgets.dock_view import make_room
+from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.widgets.table_view import TableView
 from srviewer.methods.core.engine import check_scale
 from srviewer.methods.core.spec import MethodSpec
@@ -21,18 +22,15 @@ from srviewer.workflows.datasets import find_dataset
 from srviewer.workflows.evaluation import Conditions, Evaluation, Row, evaluate
 from srviewer.workflows.tables import Cell, Column, Table
 
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
-
 _TASK = "evaluate a folder"
 _REDRAW_MS = 300
 """Small images finish faster than a long table can be filled."""
 
 
 class FolderScores(QWidget):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, comparison: Comparison, banner: Banner, dock: Dock) -> None:
         super().__init__()
-        self._window, self._comparison = window, window.comparison
+        self._comparison, self._banner = comparison, banner
         self.evaluation: Evaluation | None = None
         self._setup = Setup()
         self._images: list[Row] = []
@@ -50,8 +48,8 @@ class FolderScores(QWidget):
         )
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._redraw.timeout.connect(self._show)
-        self.copy_means = self.means.copy_buttons(window.banner.inform)
-        self.copy_images = self.images.copy_buttons(window.banner.inform)
+        self.copy_means = self.means.copy_buttons(banner.inform)
+        self.copy_images = self.images.copy_buttons(banner.inform)
         left = column(self.means, row(label("Copy means as", muted=True), *self.copy_means.values(), None))
         right = column(
             self.images, row(self.measure, None, label("Copy as", muted=True), *self.copy_images.values())
@@ -62,17 +60,17 @@ class FolderScores(QWidget):
         layout = column(row(self.choose, self.status, None), tables, margins=(10, 2, 10, 6))
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        make_room(window, "evaluation", 0.33)
+        dock.make_room(0.33)
         self._show()
 
     def ask(self) -> None:
         if not any(pane.method for pane in self._comparison.panes):
-            self._window.banner.inform("Open an image, and tick the methods to evaluate.")
-        elif folder := prompts.ask_folder(self._window, "Evaluate a folder"):
+            self._banner.inform("Open an image, and tick the methods to evaluate.")
+        elif folder := prompts.ask_folder(self, "Evaluate a folder"):
             self.start(folder)
 
     def start(self, folder: Path) -> None:
-        scheduler, setup, specs = self._window.scheduler, self._comparison.setup, self._specs()
+        scheduler, setup, specs = self._comparison.scheduler, self._comparison.setup, self._specs()
         pinned = tuple(extra for extra in setup.extras if isinstance(extra, Pinned))
         self._setup, self.evaluation = dataclasses.replace(setup, extras=pinned, boxes=(), strength=1.0), None
         self._show()
@@ -100,13 +98,11 @@ class FolderScores(QWidget):
             self._show()
             self._say(f"{folder.name}: {len(self._images)} images; {evaluation.describe()}")
             if evaluation.skipped:
-                self._window.banner.warn(
-                    f"Skipped {len(evaluation.skipped)}. " + " ".join(evaluation.skipped[:3])
-                )
+                self._banner.warn(f"Skipped {len(evaluation.skipped)}. " + " ".join(evaluation.skipped[:3]))
 
         def fail(message: str) -> None:
             self._say(message)
-            self._window.banner.warn(message)
+            self._banner.warn(message)
 
         def stop() -> None:
             self._show()

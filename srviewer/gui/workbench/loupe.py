@@ -1,7 +1,6 @@
 """Looking closely: the loupe, and the pixel grid with its values."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -9,15 +8,14 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from srviewer.comparison.analysis.pixels import brightness, shown_crop
 from srviewer.comparison.pyramid import Pyramid
+from srviewer.gui.viewer.canvas import Canvas
+from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.shapes import outline
 from srviewer.gui.viewer.tools import PaneTool
 from srviewer.gui.widgets.qimage import image_from
 from srviewer.gui.widgets.theme import colours
 from srviewer.imaging.arrays import channel_count
 from srviewer.imaging.tiling import Region
-
-if TYPE_CHECKING:
-    from srviewer.gui.viewer.canvas import Canvas
 
 _LOUPE_POWER, _LEAST_LOUPE_ZOOM = 3, 4
 _GRID_FROM = 24
@@ -28,12 +26,15 @@ _MAX_LABELLED_PIXELS = 1200
 class Loupe(PaneTool):
     """Magnifies the same place in every pane, around the mouse, or the middle for someone at the keyboard."""
 
-    def paint(self, canvas: "Canvas", painter: QPainter) -> None:
-        grid, pyramid = canvas.grid, canvas.picture.pyramid
-        camera, source = grid.comparison.camera, grid.comparison.source
+    def __init__(self, viewer: Viewer) -> None:
+        self._viewer = viewer
+
+    def paint(self, canvas: Canvas, painter: QPainter) -> None:
+        viewer, pyramid = self._viewer, canvas.picture.pyramid
+        camera, source = viewer.comparison.camera, viewer.comparison.source
         if pyramid is None or source is None:
             return
-        x, y = grid.pointer or (camera.x, camera.y)
+        x, y = viewer.pointer or (camera.x, camera.y)
         ratio = canvas.devicePixelRatioF()
         # A whole number of device pixels to each pixel, so that all of them are the same size.
         zoom = max(_LEAST_LOUPE_ZOOM, round(_LOUPE_POWER * camera.zoom)) / ratio
@@ -59,8 +60,11 @@ def _extent(pyramid: Pyramid) -> Region:
 class PixelGrid(PaneTool):
     """Outlines each pixel at high zoom, and writes the file's own values in it once they fit."""
 
-    def paint(self, canvas: "Canvas", painter: QPainter) -> None:
-        pane, visible = canvas.grid.shown_in_place_of(canvas.pane), canvas.grid.comparison.visible_region
+    def __init__(self, viewer: Viewer) -> None:
+        self._viewer = viewer
+
+    def paint(self, canvas: Canvas, painter: QPainter) -> None:
+        pane, visible = self._viewer.shown_in_place_of(canvas.pane), self._viewer.comparison.visible_region
         if canvas.magnification < _GRID_FROM or pane.result is None or visible is None:
             return
         size = pane.result.pyramid.pixel_size
@@ -79,10 +83,10 @@ class PixelGrid(PaneTool):
             painter.setPen(QColor("black" if on_light else "white"))
             painter.drawText(canvas.region_rect(cell), Qt.AlignmentFlag.AlignCenter, text)
 
-    def labels(self, canvas: "Canvas", font_size: int = 10) -> list[tuple[Region, str, bool]]:
+    def labels(self, canvas: Canvas, font_size: int = 10) -> list[tuple[Region, str, bool]]:
         """Each visible pixel, its values, and whether it is light. A map has none."""
-        pane, visible = canvas.grid.shown_in_place_of(canvas.pane), canvas.grid.comparison.visible_region
-        if pane.result is None or visible is None or canvas.grid.replacement(pane):
+        pane, visible = self._viewer.shown_in_place_of(canvas.pane), self._viewer.comparison.visible_region
+        if pane.result is None or visible is None or self._viewer.replacement(pane):
             return []
         pixels, size = pane.result.pixels, pane.result.pyramid.pixel_size
         cells = visible.under(size)

@@ -1,7 +1,5 @@
 """Maps in place of the pictures, and the bar that holds their legend and gain."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QSlider, QWidget
@@ -18,13 +16,11 @@ from srviewer.comparison.analysis.maps import (
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
+from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.widgets.controls import ElidedLabel, describe, icon_button, label, plain_tip, row
 from srviewer.imaging.arrays import Plane
 from srviewer.runtime.parallel import Progress
 from srviewer.runtime.scheduler import Latest
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
 
 GAINS = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
 
@@ -62,20 +58,20 @@ class Legend(QWidget):
 class PaneMap:
     """One pane's map. Its values are kept, so that a change of gain only colours them again."""
 
-    def __init__(self, window: "MainWindow", pane_id: str) -> None:
-        self._window, self._pane_id = window, pane_id
-        self._latest = Latest(window.scheduler, self._show)
+    def __init__(self, viewer: Viewer, pane_id: str) -> None:
+        self._viewer, self._pane_id = viewer, pane_id
+        self._latest = Latest(viewer.comparison.scheduler, self._show)
         self._kept: tuple[object, Plane] | None = None
         self._meaning: object = None
 
     def request(self, result: Result, kind: MapKind, gain: float, rival: Result | None, caption: str) -> None:
-        comparison = self._window.comparison
+        comparison = self._viewer.comparison
         source, channel = comparison.source, comparison.protocol.channel
         assert source is not None
         region, block = extent = map_extent(source.shape, comparison.visible_region)
         meaning, limits = (result, kind, rival, channel), kind.limits(gain, source)
         if meaning != self._meaning:  # the old map would be read against the new legend
-            self._window.grid.set_picture(self._pane_id, None)
+            self._viewer.set_picture(self._pane_id, None)
         self._meaning, key, kept = meaning, (meaning, extent), self._kept
 
         def work(progress: Progress) -> tuple[tuple[object, Plane], Pyramid, str]:
@@ -92,19 +88,19 @@ class PaneMap:
 
     def remove(self) -> None:
         self._latest.forget()
-        self._window.grid.set_picture(self._pane_id, None)
+        self._viewer.set_picture(self._pane_id, None)
 
     def _show(self, answer: tuple[tuple[object, Plane], Pyramid, str]) -> None:
         self._kept, pyramid, caption = answer
-        self._window.grid.set_picture(self._pane_id, pyramid, caption)
+        self._viewer.set_picture(self._pane_id, pyramid, caption)
 
 
 class MapBar(QWidget):
     """It is on show exactly while a map is."""
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, viewer: Viewer) -> None:
         super().__init__()
-        self._window, self._comparison = window, window.comparison
+        self._viewer, self._comparison = viewer, viewer.comparison
         self._maps: dict[str, PaneMap] = {}
         self.kind: MapKind | None = None
         self.kinds = describe(QComboBox(), "Map", "What the colours show.")
@@ -128,11 +124,10 @@ class MapBar(QWidget):
         parts = (self.kinds, self.rivals, self.legend, self.meaning, None, self.gain, self._gain_text, close)
         self.setLayout(row(*parts, spacing=10, margins=(8, 3, 8, 3)))
         self.hide()
-        window.top_area.addWidget(self)
         for signal in (
-            window.events.panes_changed,
-            window.events.setup_changed,
-            window.events.camera_changed,
+            viewer.events.panes_changed,
+            viewer.events.setup_changed,
+            viewer.events.camera_changed,
         ):
             signal.connect(self._refresh)
 
@@ -175,7 +170,7 @@ class MapBar(QWidget):
         self._keep_only(list(ready))
         for pane_id, result in ready.items():
             if pane_id not in self._maps:
-                self._maps[pane_id] = PaneMap(self._window, pane_id)
+                self._maps[pane_id] = PaneMap(self._viewer, pane_id)
             self._maps[pane_id].request(result, kind, gain, rival.result if rival else None, caption)
 
     def _keep_only(self, pane_ids: list[str]) -> None:

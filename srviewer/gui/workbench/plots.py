@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -13,19 +13,18 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 from srviewer.comparison.analysis.pixels import Point, line_profile
 from srviewer.comparison.analysis.spectrum import radial_spectrum
 from srviewer.comparison.panes import Pane
+from srviewer.gui.panels.dock_view import DockView
+from srviewer.gui.viewer.canvas import Canvas
+from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.shapes import Sketch, middle_of, outline
 from srviewer.gui.viewer.tools import PaneTool
 from srviewer.gui.widgets.controls import button, column, describe, holding, label, row
-from srviewer.gui.widgets.dock_view import DockView
+from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.widgets.theme import colours
 from srviewer.imaging.arrays import Array
 from srviewer.imaging.tiling import Region
 from srviewer.runtime.parallel import Progress
 from srviewer.runtime.scheduler import Latest
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
-    from srviewer.gui.viewer.canvas import Canvas
 
 _CURVE_COLOURS = ("#e69f00", "#3d9be0", "#009e73", "#cc79a7", "#d55e00", "#8d7be0")
 _POWER, _RELATIVE, _MISSED = "Power", "Power against the truth", "Error against the truth"
@@ -45,13 +44,10 @@ class Curve(NamedTuple):
 class PanePlot(DockView):
     """A plot, with its controls and a line that says what it shows beside it."""
 
-    def __init__(
-        self, window: "MainWindow", dock_name: str, x_label: str, controls: Sequence[QWidget]
-    ) -> None:
-        events = window.events
-        super().__init__(window, dock_name, events.camera_changed)
+    def __init__(self, viewer: Viewer, dock: Dock, x_label: str, controls: Sequence[QWidget]) -> None:
+        super().__init__(viewer, dock, viewer.events.camera_changed)
         self.curves: dict[str, Curve] = {}
-        self.plot = describe(pg.PlotWidget(enableMenu=False), window.docks[dock_name].windowTitle(), "")
+        self.plot = describe(pg.PlotWidget(enableMenu=False), dock.windowTitle(), "")
         self.plot.setMinimumSize(200, 110)
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.plot.setMouseEnabled(False, False)
@@ -68,7 +64,7 @@ class PanePlot(DockView):
         layout = row(side, self.plot, self._key, spacing=10, margins=(12, 2, 12, 2))
         layout.setStretchFactor(self.plot, 1)
         self.setLayout(layout)
-        events.theme_changed.connect(self._style)
+        dock.appearance.theme_changed.connect(self._style)
         self._style()
 
     def show_curves(self, curves: Sequence[Curve], y_label: str = "") -> None:
@@ -119,7 +115,7 @@ class PanePlot(DockView):
 class _LineMark(PaneTool):
     line: tuple[Point, Point] | None = None
 
-    def paint(self, canvas: "Canvas", painter: QPainter) -> None:
+    def paint(self, canvas: Canvas, painter: QPainter) -> None:
         if self.line:
             start, end = (canvas.to_widget(*point) for point in self.line)
             outline(painter, QLineF(start, end), "white")
@@ -127,32 +123,32 @@ class _LineMark(PaneTool):
 
 
 class ProfileView(PanePlot):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, viewer: Viewer, dock: Dock) -> None:
         self.draw_button = button("Draw a line", "Drag across any pane, or press Enter.", self._sketch)
         self.follow_button = button("Follow the view", "Use a level line through the middle.", self._set_line)
         super().__init__(
-            window, "profile", "Distance from the ring (pixels)", [self.draw_button, self.follow_button]
+            viewer, dock, "Distance from the ring (pixels)", [self.draw_button, self.follow_button]
         )
         self.meaning.setText("Luma of each pixel under the line.")
         self._mark = _LineMark()
         self._drawn: tuple[Point, Point] | None = None
         self.follow_button.setEnabled(False)
-        window.events.source_changed.connect(self._drop_line_off_the_picture)
+        viewer.events.source_changed.connect(self._drop_line_off_the_picture)
 
     def refresh(self) -> None:
         visible = self.comparison.visible_region
         line = self._mark.line = self._drawn or (middle_of(visible, line=True) if visible else None)
-        self.main.grid.add_tool(self._mark)
+        self.viewer.add_tool(self._mark)
         panes = self.comparison.panes if line else []
         curves = [Curve(pane, *line_profile(pane.result, *line)) for pane in panes if pane.result and line]
         self.show_curves(curves, "Luma")
 
     def rest(self) -> None:
-        self.main.grid.remove_tool(self._mark)
+        self.viewer.remove_tool(self._mark)
         self.curves = {}
 
     def _sketch(self) -> None:
-        Sketch.begin(self.main, "a line", self._set_line, line=True)
+        Sketch.begin(self.viewer, "a line", self._set_line, line=True)
 
     def _set_line(self, start: Point | None = None, end: Point | None = None) -> None:
         self._drawn = (start, end) if start and end else None
@@ -160,19 +156,19 @@ class ProfileView(PanePlot):
         self.follow()
 
     def _drop_line_off_the_picture(self) -> None:
-        if self._drawn and not all(self.main.grid.is_on_picture(*point) for point in self._drawn):
+        if self._drawn and not all(self.viewer.is_on_picture(*point) for point in self._drawn):
             self._set_line()
 
 
 class SpectrumView(PanePlot):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, viewer: Viewer, dock: Dock) -> None:
         self.measure = describe(QComboBox(), "Measure", "What to plot at each frequency.")
         self.measure.addItems(list(_SPECTRUM_MEANINGS))
         self.measure.setCurrentText(_RELATIVE)
         self.area = describe(QComboBox(), "Area", "The part of the picture to measure.")
         self.area.addItems(["Whole image", "Visible region"])
-        super().__init__(window, "spectrum", "Frequency (cycles per output pixel)", [self.measure, self.area])
-        self._latest = Latest(window.scheduler, self.show_curves, self.meaning.setText)
+        super().__init__(viewer, dock, "Frequency (cycles per output pixel)", [self.measure, self.area])
+        self._latest = Latest(self.scheduler, self.show_curves, self.meaning.setText)
         pen = pg.mkPen("#888888", style=Qt.PenStyle.DashLine)
         self.limit = pg.InfiniteLine(
             0.25, pen=pen, label="Limit of the input", labelOpts={"position": 0.12, "color": "#888888"}

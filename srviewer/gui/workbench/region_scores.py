@@ -1,27 +1,23 @@
-"""The scoring protocol's controls, and scores for a part of the picture beside those for the whole."""
-
-import dataclasses
-from typing import TYPE_CHECKING, Any
+"""Scores for a part of the picture, beside those for the whole."""
 
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from srviewer.comparison.analysis.pixels import Point
+from srviewer.gui.panels.dock_view import DockView
+from srviewer.gui.viewer.canvas import Canvas
+from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.shapes import Sketch, outline, region_between, region_text
 from srviewer.gui.viewer.tools import PaneTool
-from srviewer.gui.widgets.controls import ElidedLabel, Segments, button, column, describe, label, row
-from srviewer.gui.widgets.dock_view import DockView
+from srviewer.gui.widgets.banner import Banner
+from srviewer.gui.widgets.controls import ElidedLabel, Segments, column, label, row
+from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.widgets.table_view import TableView
-from srviewer.imaging.metrics import CHANNELS, Score, score
+from srviewer.imaging.metrics import Score, score
 from srviewer.imaging.tiling import Region
 from srviewer.runtime.parallel import Progress
 from srviewer.runtime.scheduler import Latest
 from srviewer.workflows.scores import NO_TRUTH, conditions
 from srviewer.workflows.tables import Column, Table
-
-if TYPE_CHECKING:
-    from srviewer.gui.shell.main_window import MainWindow
-    from srviewer.gui.viewer.canvas import Canvas
 
 _AREAS = {
     False: ("Visible", "Score what the panes show, as you pan and zoom."),
@@ -29,53 +25,23 @@ _AREAS = {
 }
 
 
-class ProtocolControls(QWidget):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__()
-        self._comparison = window.comparison
-        self.channel = describe(QComboBox(), "Channel", "Papers score luma. RGB scores all three colours.")
-        self.channel.addItems(["Luma", "RGB"])
-        self.channel.activated.connect(lambda index: self._change(channel=CHANNELS[index]))
-        self.border = describe(QSpinBox(suffix=" px"), "Border", "Pixels left out at each edge of the image.")
-        self.border.setRange(0, 999)
-        self.border.setKeyboardTracking(False)
-        self.border.valueChanged.connect(lambda border: self._change(border=border))
-        tip = "Go back to the protocol of the papers: luma, and a border as wide as the scale."
-        self.reset = button("As published", tip, lambda: self._comparison.change(protocol=None))
-        parts = label("Score", muted=True), self.channel, label("Border", muted=True), self.border, self.reset
-        self.setLayout(row(*parts, None))
-        window.events.setup_changed.connect(self._refresh)
-        self._refresh()
-
-    def _change(self, **changes: Any) -> None:
-        protocol = dataclasses.replace(self._comparison.protocol, **changes)
-        if protocol != self._comparison.protocol:
-            self._comparison.change(protocol=protocol)
-
-    def _refresh(self) -> None:
-        protocol = self._comparison.protocol
-        self.channel.setCurrentIndex(CHANNELS.index(protocol.channel))
-        self.border.setValue(protocol.border)
-        self.reset.setEnabled(self._comparison.setup.protocol is not None)
-
-
 class _RegionMark(PaneTool):
     region: Region | None = None
 
-    def paint(self, canvas: "Canvas", painter: QPainter) -> None:
+    def paint(self, canvas: Canvas, painter: QPainter) -> None:
         if self.region:
             outline(painter, canvas.region_rect(self.region), "white")
 
 
 class RegionScores(DockView):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, "region", window.events.camera_changed)
-        self._mark, self._latest = _RegionMark(), Latest(window.scheduler, self._show, self._explain)
+    def __init__(self, viewer: Viewer, banner: Banner, dock: Dock) -> None:
+        super().__init__(viewer, dock, viewer.events.camera_changed)
+        self._mark, self._latest = _RegionMark(), Latest(self.scheduler, self._show, self._explain)
         self._drawn_on: object = None
         self.table = TableView("Region scores", "A region's scores, beside the whole image's.")
         self.area = Segments(_AREAS, lambda drawn: self.sketch() if drawn else self._set_region(None))
         self.place = ElidedLabel(muted=True)
-        self.copy_buttons = self.table.copy_buttons(window.banner.inform)
+        self.copy_buttons = self.table.copy_buttons(banner.inform)
         footer = row(self.area, self.place, None, label("Copy as", muted=True), *self.copy_buttons.values())
         layout = column(self.table, footer, margins=(10, 2, 10, 6))
         layout.setStretchFactor(self.table, 1)
@@ -83,13 +49,13 @@ class RegionScores(DockView):
 
     def sketch(self) -> None:
         self.area.show_value(self._mark.region is not None)
-        Sketch.begin(self.main, "a region", self._take_corners)
+        Sketch.begin(self.viewer, "a region", self._take_corners)
 
     def refresh(self) -> None:
         comparison, source = self.comparison, self.comparison.source
         if self._drawn_on != self._picture():
             self._mark.region = None
-        self.main.grid.add_tool(self._mark)
+        self.viewer.add_tool(self._mark)
         self.area.show_value(self._mark.region is not None)
         region, protocol = self._mark.region or comparison.visible_region, comparison.protocol
         if source is None or (truth := source.truth) is None or region is None:
@@ -111,7 +77,7 @@ class RegionScores(DockView):
 
     def rest(self) -> None:
         self._latest.forget()
-        self.main.grid.remove_tool(self._mark)
+        self.viewer.remove_tool(self._mark)
 
     def _picture(self) -> object:
         source = self.comparison.source

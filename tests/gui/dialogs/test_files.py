@@ -117,6 +117,7 @@ def test_recent_files_outlast_the_window(enlarging, make_window, settle):
 
 def test_copy_and_paste(enlarging, settle, photo):
     QTest.keyClick(enlarging, Key.Key_C, CTRL)
+    settle(enlarging)
     copied = picture_from(QGuiApplication.clipboard().image()).pixels
     np.testing.assert_array_equal(copied, enlarging.comparison.pane(DEFAULT_METHOD).result.pixels)
     QGuiApplication.clipboard().setImage(QImage(photo).copy(0, 0, 31, 17))

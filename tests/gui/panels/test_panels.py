@@ -229,7 +229,7 @@ def test_the_scores_table_sorts_and_copies_in_that_order(window, settle):
     tick(window, "nearest")
     QTest.keyClick(window, Key.Key_T, Qt.KeyboardModifier.ControlModifier)
     settle(window)
-    panel = window.docks["scores"].content
+    panel = window.dock("scores").content
     header = panel.table.horizontalHeader()
     for _ in range(2):
         QTest.mouseClick(header.viewport(), LEFT, pos=QPoint(header.sectionViewportPosition(1) + 30, 8))

@@ -52,7 +52,7 @@ def test_scoring_starts_with_both_papers_methods_and_the_default():
 
 def test_compiling_is_announced_until_all_is_ready(empty_window, qtbot, settle, monkeypatch):
     monkeypatch.setattr("srviewer.methods.core.warmup.warm_up", lambda progress: None)
-    warmup, told = KernelWarmup(empty_window), []
+    warmup, told = KernelWarmup(empty_window.scheduler, empty_window.events, empty_window.banner), []
     work = numba.njit(lambda: 1)
     empty_window.scheduler.submit(
         "compile", lambda _: work(), lambda _: told.append(empty_window.banner.text)
@@ -71,15 +71,15 @@ def test_the_layout_and_theme_are_remembered(make_window):
     QTest.keyClick(first, Key.Key_F11)
     first.close()
     second = make_window()
-    assert second.docks["scores"].isVisible()
-    assert not second.docks["methods"].isVisible()
+    assert second.dock("scores").isVisible()
+    assert not second.dock("methods").isVisible()
     assert not second.isFullScreen()
     assert second.toolbar.isVisible()
     assert second.palette().window().color().name() == DARK.panel
     second.action("Reset panels").trigger()
     second.action("Light").trigger()
-    assert second.docks["methods"].isVisible()
-    assert not second.docks["scores"].isVisible()
+    assert second.dock("methods").isVisible()
+    assert not second.dock("scores").isVisible()
     assert second.grab().toImage().pixelColor(600, 4).name() == LIGHT.panel
 
 
@@ -98,7 +98,7 @@ def test_damaged_settings_never_stop_it_from_starting(make_window, tmp_path, con
     (tmp_path / "settings").mkdir()
     (tmp_path / "settings" / "settings.json").write_bytes(content)
     window = make_window()
-    assert window.docks["methods"].isVisible()
+    assert window.dock("methods").isVisible()
     assert (window.settings.theme, window.settings.recent) == ("system", [])
 
 
@@ -107,7 +107,7 @@ def test_presenting_hides_the_panels_enlarges_the_labels_and_keeps_the_keys(wind
     small = title.fontMetrics().height()
     QTest.keyClick(window, Key.Key_F11)
     settle(window)
-    assert not any(part.isVisible() for part in (window.toolbar, window.menuBar(), *window.docks.values()))
+    assert not any(part.isVisible() for part in (window.toolbar, window.menuBar(), *window.docks))
     assert title.fontMetrics().height() > 1.5 * small
     QTest.keyClick(window, Key.Key_2)
     assert not window.grid.canvas("truth").isVisible()
@@ -115,7 +115,7 @@ def test_presenting_hides_the_panels_enlarges_the_labels_and_keeps_the_keys(wind
         QTest.keyClick(window, Key.Key_Escape)
     settle(window)
     assert window.toolbar.isVisible()
-    assert window.docks["methods"].isVisible()
+    assert window.dock("methods").isVisible()
     assert title.fontMetrics().height() == small
 
 
@@ -140,7 +140,7 @@ def test_about_gives_credit(empty_window):
 def test_every_control_has_a_name_a_tooltip_and_takes_the_keyboard(window):
     for number in range(len(METHODS)):
         window.method_panel.list.setCurrentRow(number)
-    window.docks["scores"].present()
+    window.dock("scores").present()
     window.save()
     window.enlarge_many([])
     window.action("Train on my images…").trigger()
@@ -160,7 +160,7 @@ def test_every_control_has_a_name_a_tooltip_and_takes_the_keyboard(window):
 
 
 def test_the_window_fits_a_small_screen_with_every_dock_open(window, settle):
-    for dock in window.docks.values():
+    for dock in window.docks:
         dock.present()
     settle(window)
     assert window.minimumSizeHint().width() <= 1280

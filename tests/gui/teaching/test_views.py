@@ -20,10 +20,10 @@ def opened(window, settle):
     def open_view(name, method="vq"):
         window.comparison.show_method(method)
         window.comparison.choose_pane(method)
-        window.docks[name].present()
+        window.dock(name).present()
         settle(window)
         window.grid.take_focus()
-        return window.docks[name].content
+        return window.dock(name).content
 
     return open_view
 
@@ -38,7 +38,7 @@ def click_point(plot, x, y):
 
 
 def lit(window, pane_id):
-    (overlay,) = window.grid.overlays(window.comparison.pane(pane_id))
+    (overlay,) = window.viewer.overlays(window.comparison.pane(pane_id))
     return overlay.layers[0][..., 0] > 0
 
 
@@ -49,7 +49,7 @@ def test_clicking_a_tile_lights_up_its_patches(window, opened):
     QTest.mouseClick(view.tiles.viewport(), LEFT, pos=view.tiles.visualItemRect(item).center())
     assert f"{lit(window, 'vq').mean():.1%}" == item.text()
     QTest.mouseClick(view.clear_button, LEFT)
-    assert not window.grid.overlays(window.comparison.pane("vq"))
+    assert not window.viewer.overlays(window.comparison.pane("vq"))
 
 
 @pytest.mark.parametrize(("name", "method"), [("codebook", "vq"), ("mixture", "gmm")])
@@ -73,12 +73,12 @@ def test_the_codebook_sorts_and_maps(window, opened):
         numbers = [float(text) for text in texts if text != "–"]
         assert numbers == sorted(numbers, reverse=descending)
     QTest.mouseClick(view.map_button, LEFT)
-    (overlay,) = window.grid.overlays(window.comparison.pane("vq"))
+    (overlay,) = window.viewer.overlays(window.comparison.pane("vq"))
     assert len(np.unique(overlay.layers[0].reshape(-1, 4), axis=0)) == len(np.unique(view.found.labels))
 
 
 def test_the_codebook_offers_its_method_and_follows_its_settings(window, settle):
-    view = window.docks["codebook"].content
+    view = window.dock("codebook").content
     QTest.mouseClick(view.offer, LEFT)
     window.comparison.set_parameters("vq", classes=7)
     settle(window)
@@ -88,13 +88,13 @@ def test_the_codebook_offers_its_method_and_follows_its_settings(window, settle)
 def test_a_closed_view_does_no_work(window, opened, settle, monkeypatch):
     opened("codebook").choose(3)
     press(window, Qt.Key.Key_C)
-    assert not window.grid.overlays(window.comparison.pane("vq"))
+    assert not window.viewer.overlays(window.comparison.pane("vq"))
     calls = []
     monkeypatch.setattr(codebook, "survey", lambda *arguments: calls.append(arguments))
     window.comparison.set_parameters("vq", classes=5)
     settle(window)
     assert not calls
-    assert all(window.docks[name].content is None for name in VIEWS[1:])
+    assert all(window.dock(name).content is None for name in VIEWS[1:])
 
 
 def test_the_mixture_shows_weights_eigenpatches_and_bic(opened):
@@ -127,9 +127,9 @@ def test_steps_take_the_panes_place_until_closed(window, opened, settle):
     assert f"{pane.score.psnr:.2f} dB" in view.strip.currentItem().text()
     view.slider.setValue(2)
     assert view.legend.isVisible()
-    assert window.grid.replacement(pane) is view.found[1][2].pyramid
+    assert window.viewer.replacement(pane) is view.found[1][2].pyramid
     press(window, Qt.Key.Key_S)
-    assert window.grid.replacement(pane) is None
+    assert window.viewer.replacement(pane) is None
 
 
 def test_training_plays_to_the_end(window, opened, qtbot):
@@ -158,6 +158,7 @@ def test_sweep_applies_a_clicked_point_and_exports(window, opened, settle, answe
     for name in ("plot.csv", "plot.png"):
         answer(tmp_path / name)
         view.psnr.export()
+        settle(window)
     with (tmp_path / "plot.csv").open(encoding="utf-8-sig") as file:
         assert [float(row["PSNR (dB)"]) for row in csv.DictReader(file)] == [
             trial.psnr for trial in view.trials

@@ -227,8 +227,8 @@ def test_transparent_parts_show_chequers(empty_window, settle, tmp_path, mode):
 
 
 def test_an_added_picture_goes_when_the_result_it_was_made_from_does(window, settle):
-    window.grid.set_picture("bilinear", Pyramid.of(np.full((96, 128), 9, np.uint8)), "Error")
-    window.grid.set_overlay("test", "truth", Pyramid.of(np.full((10, 10, 4), 255, np.uint8), 2, (20, 30)))
+    window.viewer.set_picture("bilinear", Pyramid.of(np.full((96, 128), 9, np.uint8)), "Error")
+    window.viewer.set_overlay("test", "truth", Pyramid.of(np.full((10, 10, 4), 255, np.uint8), 2, (20, 30)))
     actual_size(window)
     assert (on_screen(window, "bilinear") == 9).all()
     assert (on_screen(window, "truth")[20:40, 30:50] == 255).all()
@@ -241,9 +241,11 @@ def test_an_added_picture_goes_when_the_result_it_was_made_from_does(window, set
 
 def test_an_added_picture_can_keep_the_results_scores_from_standing_over_it(window):
     caption = window.grid.caption("backprojection")
-    window.grid.set_picture("backprojection", Pyramid.of(np.zeros((96, 128), np.uint8)), "Step 1", "Unscored")
+    window.viewer.set_picture(
+        "backprojection", Pyramid.of(np.zeros((96, 128), np.uint8)), "Step 1", "Unscored"
+    )
     assert (caption.score.text(), caption.time.text(), caption.best.isVisible()) == ("Unscored", "", False)
-    window.grid.set_picture("backprojection", None)
+    window.viewer.set_picture("backprojection", None)
     assert caption.best.isVisible()
 
 
@@ -263,7 +265,7 @@ def test_a_tool_hears_clicks_and_can_claim_drags_and_keys(window, click_pane, dr
         def key(self, pane, event):
             return event.key() == Key.Key_Left
 
-    window.grid.add_tool(Listener())
+    window.viewer.add_tool(Listener())
     click_pane(window, "truth", 10.5, 20.5)
     drag_pane(window, "truth", (70, 10), (90.5, 30.5))
     press(window, Key.Key_Left)
@@ -272,10 +274,10 @@ def test_a_tool_hears_clicks_and_can_claim_drags_and_keys(window, click_pane, dr
 
 
 def test_the_overview_appears_when_zoomed_in_and_a_click_on_it_goes_there(window):
-    overview = next(tool for tool in window.grid.tools if isinstance(tool, Overview))
-    assert overview.area("input") is None
+    overview = next(tool for tool in window.viewer.tools if isinstance(tool, Overview))
+    assert overview.area(window.grid.canvas("input")) is None
     window.comparison.look(camera=Camera(100, 80, 20))
-    area = overview.area("input")
+    area = overview.area(window.grid.canvas("input"))
     point = area.topLeft() + QPointF(area.width() / 4, area.height() / 2)
     QTest.mouseClick(window.grid.canvas("input").viewport(), LEFT, pos=point.toPoint())
     camera = window.comparison.camera

@@ -58,4 +58,6 @@ def test_the_tools_survive_any_order_on_any_image(window, photo, settle, drag_pa
     assert not [record for record in caplog.records if record.name.startswith("srviewer")]
     pane = comparison.pane("nearest")
     errors = np.float32(abs(luma(pane.result.pixels) - luma(comparison.source.truth)))
-    np.testing.assert_array_equal(window.grid.replacement(pane).layers[0], maps.ERROR.paint(errors, (0, 32)))
+    np.testing.assert_array_equal(
+        window.viewer.replacement(pane).layers[0], maps.ERROR.paint(errors, (0, 32))
+    )

@@ -103,7 +103,7 @@ def test_the_exported_figure_is_the_preview_and_the_commands(
     press(window, Qt.Key.Key_E, CONTROL)
     methods = ["-m", "bilinear", "-m", "backprojection", "--crop", "30,30,40,30"]
     app(["figure", str(photo), "-o", str(photo.with_name("command.png")), *methods], standalone_mode=False)
-    view, exported = window.docks["figure"].content, read(photo.with_name("window.png"))
+    view, exported = window.dock("figure").content, read(photo.with_name("window.png"))
     np.testing.assert_array_equal(exported, read(photo.with_name("command.png")))
     np.testing.assert_array_equal(exported, picture_from(view.preview.image).pixels)
     width = view.preview.image.width()

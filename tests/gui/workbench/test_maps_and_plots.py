@@ -22,7 +22,7 @@ def pixels(window, pane_id):
 
 
 def shown_map(window, pane_id):
-    pyramid = window.grid.replacement(window.comparison.pane(pane_id))
+    pyramid = window.viewer.replacement(window.comparison.pane(pane_id))
     return None if pyramid is None else pyramid.layers[0]
 
 
@@ -37,7 +37,7 @@ def screen(window, pane_id):
 
 def test_a_newcomer_sees_none_of_the_workbench(window):
     assert window.findChild(MapBar) is None
-    assert all(window.docks[name].content is None for name in ("profile", "spectrum", "region", "figure"))
+    assert all(window.dock(name).content is None for name in ("profile", "spectrum", "region", "figure"))
 
 
 def test_d_shows_error_maps_on_one_scale_with_a_gain(window, press, settle, luma):
@@ -102,7 +102,7 @@ def test_the_loupe_magnifies_the_same_pixels_in_every_pane(window, press):
 
 
 def test_the_pixel_grid_writes_the_files_values_at_high_zoom(window, choose):
-    grid = next(tool for tool in window.grid.tools if isinstance(tool, PixelGrid))
+    grid = next(tool for tool in window.viewer.tools if isinstance(tool, PixelGrid))
     assert grid.labels(window.grid.canvas("truth")) == []
     window.comparison.look(camera=Camera(64, 48, 60))
     for pane, size in (("truth", 1), ("input", 2)):
@@ -119,7 +119,7 @@ def test_the_pixel_grid_writes_the_files_values_at_high_zoom(window, choose):
 
 def test_a_drawn_line_plots_every_pane(window, choose, click, drag_pane):
     choose(window, "Line profile")
-    view = window.docks["profile"].content
+    view = window.dock("profile").content
     assert len(view.curves) == 4
     click(view.draw_button)
     camera = window.comparison.camera
@@ -131,7 +131,7 @@ def test_a_drawn_line_plots_every_pane(window, choose, click, drag_pane):
 
 def test_the_spectrum_shows_what_was_restored(window, choose, settle):
     choose(window, "Spectrum")
-    view = window.docks["spectrum"].content
+    view = window.dock("spectrum").content
 
     def power_at_a_quarter(pane):
         window_2d, powers = np.outer(*[np.hanning(97)[:-1]] * 2), []
@@ -147,7 +147,7 @@ def test_the_spectrum_shows_what_was_restored(window, choose, settle):
     QTest.keyClick(view.measure, Qt.Key.Key_Down)
     settle(window)
     assert view.curves["backprojection"].y[:20].mean() < view.curves["bilinear"].y[:20].mean() < 0
-    window.docks["spectrum"].close()
+    window.dock("spectrum").close()
     window.comparison.change(scale=3)
     settle(window)
     assert view.curves == {}

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog
 
 from srviewer.comparison.camera import Camera
-from srviewer.gui.workbench.region_scores import ProtocolControls
+from srviewer.gui.panels.protocol_controls import ProtocolControls
 from srviewer.imaging.degradation import degrade
 from srviewer.workflows.upscaling import upscale
 
@@ -20,7 +20,7 @@ def test_visible_and_drawn_regions_are_scored_beside_the_whole(
     window, choose, press, settle, drag_pane, click, reference_scores
 ):
     choose(window, "Region scores")
-    view, (result, truth) = window.docks["region"].content, pair(window)
+    view, (result, truth) = window.dock("region").content, pair(window)
     for x in range(50, 65):
         window.comparison.look(camera=Camera(x, 48, 10))
     settle(window)
@@ -40,13 +40,13 @@ def test_visible_and_drawn_regions_are_scored_beside_the_whole(
 
 
 def test_a_region_can_be_chosen_or_given_up_from_the_keyboard(window, press):
-    tools = len(window.grid.tools)
+    tools = len(window.viewer.tools)
     press(window, Qt.Key.Key_B)
     press(window, Qt.Key.Key_Escape)
-    assert len(window.grid.tools) == tools
+    assert len(window.viewer.tools) == tools
     press(window, Qt.Key.Key_R)
     press(window, Qt.Key.Key_Return)
-    assert window.docks["region"].content.place.text() == "Drawn region: 49 × 49 at 40, 24"
+    assert window.dock("region").content.place.text() == "Drawn region: 49 × 49 at 40, 24"
 
 
 def test_the_protocol_can_be_changed_and_put_back(window, choose, settle, click, reference_scores):
@@ -96,7 +96,7 @@ def test_a_folder_is_evaluated_and_a_row_opens_its_image(
     (truths / "broken.png").write_text("no image")
     answer(folder)
     choose(window, "Evaluate a folder…")
-    view = window.docks["evaluation"].content
+    view = window.dock("evaluation").content
     assert "broken.png" in window.banner.text
     assert view.means.shown.rows[0][1:3] == pytest.approx(
         np.mean([e.expected for e in expected.values()], 0), abs=1e-4
