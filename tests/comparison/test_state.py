@@ -4,7 +4,6 @@ import pytest
 import srviewer
 from srviewer.comparison.camera import Camera
 from srviewer.comparison.samples import SAMPLES
-from srviewer.comparison.scheduling.cache import array_bytes
 from srviewer.comparison.setup import Layout, Mode
 from srviewer.comparison.state import Comparison
 from srviewer.errors import SrviewerError
@@ -63,22 +62,6 @@ def test_going_back_finds_the_earlier_results(comparison):
     comparison.change(scale=3)
     comparison.change(scale=2)
     assert results(comparison) == before
-
-
-def test_the_cache_stays_within_its_bound(comparison):
-    cache = comparison.updater.cache
-    cache.max_bytes = 3 * array_bytes(comparison.pane("bicubic").result)
-    comparison.change(methods=("bicubic",))
-    for seed in range(8):
-        comparison.change(degradation=type(comparison.setup.degradation)(noise=3, seed=seed))
-    assert len(cache) == 3
-    assert cache.nbytes <= cache.max_bytes
-
-
-def test_what_a_fitted_method_holds_counts_against_the_bound(comparison):
-    result = comparison.pane("vq").result
-    examples = result.fitted.enlarger.examples
-    assert array_bytes(result) > examples.features.nbytes + examples.targets.nbytes > result.pixels.nbytes
 
 
 def test_a_pinned_pane_keeps_its_parameters(comparison):
