@@ -81,7 +81,7 @@ class Pyramid:
 
 @compiled
 def _halve(fine: Array, coarse: Array, top: int, left: int, bottom: int, right: int) -> None:
-    """Filter with 1 3 3 1 in both directions; a plain mean of four pixels leaves moiré."""
+    """``coarse = (convolve(fine, np.outer(w, w)) / 64)[::2, ::2]`` with w = 1 3 3 1; a mean leaves moiré."""
     height, width, channels = fine.shape
     pitch = width * channels
     first, last = max(2 * left - 1, 0), min(2 * right, width - 1)

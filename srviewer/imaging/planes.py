@@ -74,6 +74,7 @@ def _channel_levels(image: Image, levels: Levels) -> tuple[Array, Array]:
 # In these two kernels, a stride that the compiler can see lets it vectorise the common layouts.
 @compiled
 def _unpack(pixels: Array, blacks: Array, spans: Array, planes: Plane) -> None:
+    """``planes = np.moveaxis((pixels - blacks) / spans, -1, 0)``"""
     channels, area = len(planes), planes[0].size
     for channel in range(channels):
         black, span = blacks[channel], spans[channel]
@@ -87,6 +88,7 @@ def _unpack(pixels: Array, blacks: Array, spans: Array, planes: Plane) -> None:
 
 @compiled
 def _round_and_pack(planes: Plane, offsets: Array, spans: Array, top: np.float32, pixels: Array) -> None:
+    """``pixels = (np.moveaxis(planes, 0, -1) * spans + offsets).clip(0, top).astype(int)``"""
     channels, area = len(planes), planes[0].size
 
     def level(at: int, offset: np.float32, span: np.float32) -> np.int32:
@@ -107,6 +109,7 @@ def _round_and_pack(planes: Plane, offsets: Array, spans: Array, top: np.float32
 
 @compiled
 def _weigh_colours(planes: Plane, result: Plane) -> None:
+    """``result = np.tensordot(LUMA_WEIGHTS, planes[:3], 1)``"""
     area = result.size
     for at in range(area):
         red, green, blue = peek(planes, at), peek(planes, area + at), peek(planes, 2 * area + at)

@@ -93,6 +93,7 @@ def shrink(planes: Plane, scale: int, filter_kernel: Kernel = BICUBIC) -> Plane:
 def _resample(
     stack: Plane, across_starts: Array, across: Array, down_starts: Array, down: Array, result: Plane
 ) -> None:
+    """``result = down @ stack @ across.T``, for the banded matrices that the starts and weights stand for."""
     # Spare rows, because the second pass reads four groups at a time, past the end of the last row.
     between = np.empty((stack.shape[1] + 3, len(across_starts) * LANES), np.float32)
     for plane in range(len(stack)):
@@ -102,6 +103,7 @@ def _resample(
 
 @compiled
 def _resample_across(source: Plane, starts: Array, weights: Array, target: Plane) -> None:
+    """``target[:, 8 * g : 8 * g + 8] = source[:, starts[g] : starts[g] + span] @ weights[g]``"""
     height, width = source.shape
     span, pitch = weights.shape[1], target.shape[1]
     for y0 in range(0, height, 4):  # four rows at once share the weights, and hide each other's latency
@@ -123,6 +125,7 @@ def _resample_across(source: Plane, starts: Array, weights: Array, target: Plane
 
 @compiled
 def _resample_down(source: Plane, starts: Array, weights: Array, target: Plane) -> None:
+    """``target[y] = weights[y, :, 0] @ source[starts[y] : starts[y] + span]``"""
     height, width = target.shape
     span, pitch = weights.shape[1], source.shape[1]
     run = 4 * LANES

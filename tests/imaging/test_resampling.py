@@ -3,8 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from skimage.color import rgb2yiq
+from skimage.transform import downscale_local_mean, rescale
 
 from srviewer.imaging.kernels import BICUBIC, BILINEAR, BOX, LANCZOS, NEAREST, Kernel
+from srviewer.imaging.planes import Levels, luma, to_planes
 from srviewer.imaging.resampling import enlarge, resize, shrink
 from srviewer.imaging.tiling import Region, cut, split, spread
 
@@ -70,3 +73,12 @@ def test_a_spread_of_tiles_is_not_one_column():
     tiles = spread((1024, 1024), side=64, most=16)
     assert len({tile.top for tile in tiles}) == 16
     assert len({tile.left for tile in tiles}) > 6
+
+
+@pytest.mark.parametrize("scale", [2, 3, 4])
+def test_luma_bilinear_and_box_are_scikit_images(photo, scale):
+    plane, expected = luma(to_planes(photo, Levels.of_type(photo))), rgb2yiq(photo)[..., 0]
+    np.testing.assert_allclose(plane, expected, atol=1e-6)
+    bilinear = rescale(expected, scale, order=1, mode="symmetric")
+    np.testing.assert_allclose(enlarge(plane, scale, BILINEAR), bilinear, atol=1e-6)
+    np.testing.assert_allclose(shrink(plane, scale, BOX), downscale_local_mean(expected, scale), atol=1e-6)

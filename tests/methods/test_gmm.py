@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from skimage import data
 from sklearn.mixture import GaussianMixture
+from sklearn.preprocessing import PolynomialFeatures
 
 import srviewer
 from srviewer.errors import Cancelled
@@ -50,6 +51,7 @@ def test_em_matches_scikit_learn():
     np.testing.assert_allclose(ours.means, oracle.means_, atol=1e-2)
     np.testing.assert_allclose(ours.covariances, oracle.covariances_, atol=1e-2)
     assert likelihoods[-2] == pytest.approx(oracle.lower_bound_, abs=1e-3)
+    np.testing.assert_allclose(monomials(points).T, PolynomialFeatures().fit_transform(points.T), rtol=1e-6)
     posteriors, each = ours.expect(monomials(points))
     np.testing.assert_allclose(posteriors.T, oracle.predict_proba(points.T), atol=1e-2)
     assert bic(ours, each.mean(), 2400) == pytest.approx(oracle.bic(points.T), rel=1e-4)

@@ -9,7 +9,9 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import sklearn.cluster  # noqa: F401  # its OpenMP must be loaded to be limited
 from skimage import data
+from threadpoolctl import threadpool_limits
 
 import srviewer
 from srviewer.imaging.resampling import resize, shrink
@@ -18,6 +20,13 @@ from srviewer.methods.core.registry import resolve
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TRUTH = data.camera()[80:224, 180:324] / 255
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    """On a busy machine, BLAS's threads wait for each other far longer than these small fits take."""
+    with threadpool_limits(1):
+        yield
 
 
 def example(name, **replacements):

@@ -5,15 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.cluster import KMeans
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, SGDRegressor
 from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import scale as standardised
 
 import srviewer
 from srviewer.methods.core.engine import pose_problem
 from srviewer.methods.core.records import History
 from srviewer.methods.core.registry import resolve
+from srviewer.methods.vq.blocks import normalised
 from srviewer.methods.vq.codebook import classify, train_codebook
-from srviewer.methods.vq.predictors import Examples, least_squares, lms
+from srviewer.methods.vq.predictors import LMS_PASSES, Examples, least_squares, lms
 from srviewer.runtime.parallel import no_progress
 
 
@@ -53,6 +55,20 @@ def test_least_squares_is_scikit_learns_weighted_by_the_spread(examples):
         inputs, examples.targets, examples.gain**2
     )
     np.testing.assert_allclose(inputs @ weights, reference.predict(inputs), atol=0.02)
+
+
+def test_normalised_blocks_are_scikit_learns():
+    blocks = np.random.default_rng(0).random((45, 16))
+    np.testing.assert_allclose(normalised(blocks, True).features, standardised(blocks, axis=1), atol=1e-5)
+
+
+def test_lms_is_scikit_learns_gradient_descent():
+    rows = np.random.default_rng(1).standard_normal((300, 18), np.float32)
+    ours = lms(Examples(rows, np.ones(300)), np.zeros(300, int), 1, 0.005, no_progress)[0, :, 0]
+    oracle = SGDRegressor(penalty=None, fit_intercept=False, shuffle=False, learning_rate="constant")
+    rows = np.random.default_rng(0).permutation(rows)
+    oracle.set_params(eta0=0.005, max_iter=LMS_PASSES, tol=None).fit(rows[:, :17], rows[:, 17])
+    np.testing.assert_allclose(ours, oracle.coef_, atol=1e-5)
 
 
 def test_lms_finds_a_linear_rule():

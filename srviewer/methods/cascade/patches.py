@@ -129,7 +129,7 @@ def cut_patches(
     orientations: Array,
     gains: Array,
 ) -> None:
-    """Fill a row of ``features`` for each centre: the patch in its pose, less its mean, over its gain.
+    """``features = (guide.flat[centres + offsets[orientations]] - mean) / (sign * (contrast + softness))``
 
     The innermost point tells least once the mean is gone, so feature 0 holds the contrast in its place. That
     lets the tree split on contrast, and gives the predictors a bias that fades away on flat ground.

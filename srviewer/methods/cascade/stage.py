@@ -97,6 +97,7 @@ def _packed(weights: Array) -> Array:
 
 @compiled
 def _descend(features: Array, normals: Array, thresholds: Array, leaves: Array) -> None:
+    """From node 1 down to a leaf: ``node = 2 * node + (normals[node] @ x[:32] > thresholds[node])``"""
     size, count = features.shape[1], len(thresholds)
     for first in range(0, len(leaves), _BATCH):
         last = min(first + _BATCH, len(leaves))
@@ -116,7 +117,7 @@ def _descend(features: Array, normals: Array, thresholds: Array, leaves: Array) 
 
 @compiled
 def _predict(features: Array, leaves: Array, packed: Array, blocks: Array) -> None:
-    """Add to each row of ``blocks`` its features times its leaf's weights."""
+    """``blocks += np.einsum("pf,pfo->po", features, weights[leaves])``, with the weights in ``packed``."""
     runs, size = packed.shape[1], packed.shape[2]
     for patch in range(len(leaves)):
         at = peek(leaves, patch) * runs * size * LANES
@@ -153,6 +154,7 @@ def _add_correction(
     border: int,
     target: Plane,
 ) -> None:
+    """For each patch x: ``target[centre + places[orientation]] += gain * sum(x @ w[leaf] for w in trees)``"""
     height, width = guide.shape[1] // 2, guide.shape[2] // 2
     scale, outputs, pitch = target.shape[1] // width, places.shape[1], packed.shape[2] * _RUN
     count = width + 1 - 2 * border

@@ -74,7 +74,7 @@ def _fine_detail() -> Array:
 
 
 def _for_least_error(examples: Examples, normal: Array) -> Array:
-    """Turn the plane so that its two sides want predictors that differ as much as possible.
+    """Tilt the plane so that its two sides want predictors that differ as much as possible.
 
     One predictor is fitted to all. Each step finds how the two sides would change it, asks of every example
     near the plane which of the two changes it prefers, and tilts the plane to suit.

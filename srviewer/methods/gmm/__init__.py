@@ -1,6 +1,7 @@
 """``gmm``: the self-similarity prior of Mathematical Problems in Engineering, 2015, article 312423.
 
-The equations are rebuilt from the paper's prose. Read ``training``, ``prior`` and ``enlarger``.
+It is EPLL (Zoran and Weiss) with a prior over LR–HR pairs. The equations are rebuilt from the paper's prose,
+under its numbers. Read ``examples/gmm_paper.py``, and then ``training``, ``prior`` and ``enlarger``.
 """
 
 from srviewer.methods.core.method import AS_PUBLISHED, Method

@@ -1,4 +1,4 @@
-"""Enlarging: from bicubic, the patch step and the image step take turns."""
+"""Algorithm 1: the image step and the patch step alternate, to minimise the split EPLL cost of Eq. 4."""
 
 import math
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class ZoomLevel:
 
 
 def plan_levels(scale: int, kernel: Kernel, parameters: GmmParameters) -> list[ZoomLevel]:
-    """Patches recur best between nearby scales, so the way to ×3 and ×4 is by doubling."""
+    """Patches recur best between nearby scales, so ×3 and ×4 are reached by doubling (section 4.1)."""
     rounds = parameters.rounds
     if scale == 2 or (scale == 3 and parameters.triple == "direct"):
         plan = [(scale, rounds)]

@@ -1,4 +1,4 @@
-"""Training pictures. The input is its own truth: a blurrier copy of it must be restored to it."""
+"""Training pairs (section 3.2.1). The input plays the HR image, and a blurrier copy of it the LR one."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ class Example:
         return grid.cut(padded, grid.corners(padded, *self._starts(grid)))
 
     def details(self, grid: PatchGrid, patches: Patches) -> Array:
-        """What each of the patches lacks."""
+        """What each LR patch lacks: its HR patch less itself."""
         return grid.cut_alike(grid.pad(self.truth - self.estimate), patches)
 
     def boxes(self, grid: PatchGrid) -> Array:

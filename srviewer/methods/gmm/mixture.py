@@ -1,4 +1,4 @@
-"""A mixture of full-covariance Gaussians, fitted by expectation-maximisation.
+"""A mixture of full-covariance Gaussians, fitted by expectation-maximisation (EM; section 3.2.1).
 
 A Gaussian's log-density is linear in the monomials 1, xᵢ and xᵢxⱼ, and so are the sums that refit it. Each
 half of an EM pass is therefore one matrix product. Points are columns throughout.
@@ -92,6 +92,7 @@ def monomial_count(size: int) -> int:
 
 @compiled
 def _multiply_pairs(terms: Array, size: int) -> None:
+    """``terms[size + 1 :] = (x[:, None] * x)[np.triu_indices(size)]``, where x is ``terms[1 : size + 1]``."""
     row = size + 1
     for first in range(1, size + 1):
         for second in range(first, size + 1):
@@ -121,7 +122,7 @@ def fit_mixture(
 
 
 def bic(mixture: Mixture, likelihood: float, count: int) -> float:
-    """The Bayesian information criterion, from the mean log-likelihood of ``count`` points."""
+    """The Bayesian information criterion (section 4.1), from the mean log-likelihood of ``count`` points."""
     return mixture.parameter_count * math.log(count) - 2 * count * likelihood
 
 

@@ -16,7 +16,7 @@ class GmmParameters:
         zero_means="bic",
     )
     rounds: int = parameter(
-        3, "Rounds", "How often the patch step and the image step take turns.", low=1, high=8
+        3, "Rounds", "How often the patch step and the image step alternate.", low=1, high=8
     )
     patch: int = parameter(
         6,
@@ -85,7 +85,7 @@ class GmmParameters:
     fold: bool = parameter(
         True,
         "Fold symmetries",
-        "Flip, turn and negate each patch into one pose, so that one example teaches 16.",
+        "Flip, rotate and negate each patch into one pose, so that one example teaches 16.",
         advanced=True,
     )
     pyramid: bool = parameter(

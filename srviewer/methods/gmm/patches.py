@@ -104,6 +104,7 @@ def _cut(
     gains: Array,
     orientations: Array,
 ) -> None:
+    """Section 3.2.1, plus gain and pose: ``vector = (oriented(patch, o) - patch.mean()).ravel() / gain``"""
     side, _, width = probes.shape
     pitch, area = padded.shape[1], side * side
     for index in range(len(corners)):
@@ -145,7 +146,7 @@ def add_predictions(
     orientations: Array,
     sums: Plane,
 ) -> None:
-    """Blend each patch's predictions by its posteriors, and add the result to ``sums`` in the patch's place.
+    """Eq. 10. For each patch, ``sums[place] += gain * np.einsum("k,f,kfo", posterior, term, predictors)``.
 
     ``terms`` starts with a row of ones and the features. ``predictors`` is components × those rows × outputs,
     padded to whole runs.

@@ -1,4 +1,4 @@
-"""The self-similarity prior: a mixture over pairs of a low-band patch and its missing detail."""
+"""The self-similarity prior (section 3.2.2): a mixture over pairs of an LR patch and its HR detail."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,7 +29,7 @@ class Classifier:
         return monomials(self.basis @ vectors.T)
 
     def posteriors(self, terms: Array) -> Array:
-        """Components × patches."""
+        """Components × patches: the weights wₖ(u) of Eq. 8."""
         odds, _ = relative_odds(self.mixture.log_densities(terms))
         odds -= _LEAST_ODDS
         np.maximum(odds, 0, out=odds)
@@ -54,7 +54,7 @@ class Prior:
 
     @cached_property
     def predictors(self) -> Array:
-        """Components × (1 + features) × pixels: each conditional mean, μʰ + Σʰˡ(Σˡˡ)⁻¹(u − μˡ)."""
+        """Components × (1 + features) × pixels: Eq. 10's conditional means, μʰ + Σʰˡ(Σˡˡ)⁻¹(u − μˡ)."""
         low = 1 + len(self.classifier.basis)
         return np.linalg.solve(self.moments[:, :low, :low], self.moments[:, :low, low:]).astype(np.float32)
 
@@ -63,7 +63,7 @@ class Prior:
         return np.pad(self.predictors, ((0, 0), (0, 0), (0, -(self.grid.side**2) % OUTPUT_RUN)))
 
     def patch_step(self, estimate: Plane, inset: int = 0) -> Plane:
-        """The mean of the overlapping patches' predicted detail, up to ``inset`` pixels from the border."""
+        """Eq. 10 for every patch, averaged where they overlap, up to ``inset`` pixels from the border."""
         grid, classifier = self.grid, self.classifier
         padded = grid.pad(estimate)
         corners = grid.corners(padded, *(grid.starts(inset, side - inset) for side in estimate.shape))

@@ -1,4 +1,4 @@
-"""Fitting one prior to the training pictures."""
+"""Section 3.2.1: fitting one mixture to the joined LR and HR patches."""
 
 import numpy as np
 
@@ -70,7 +70,7 @@ def _choose_mixture(
         start = seed_responsibilities(points, components)
         return fit_mixture(points, start, parameters.passes, _VARIANCE_FLOOR, progress)
 
-    fits, criteria, curves = {}, {}, []
+    fits, criteria, curves = {}, {}, []  # section 4.1: BIC chooses the number of components
     if watched or not parameters.components:
         for index, components in enumerate(BIC_CANDIDATES):
             part = nth_share(progress, index, len(BIC_CANDIDATES))

@@ -161,14 +161,12 @@ def _most_similar(prior: Prior, vectors: Array) -> list[dict[str, Array]]:
 
     ``similar`` has their boxes in the whole input, and ``matches`` has them with their detail, prepared.
     """
+    from sklearn.neighbors import NearestNeighbors
+
     features, boxes, sharp = _training_patches(prior)
-    lengths = np.einsum("ij,ij->i", features, features)
+    search = NearestNeighbors(n_neighbors=min(200, len(features)), algorithm="brute").fit(features)
     found = []
-    for wanted in vectors @ prior.classifier.basis.T:
-        distances = lengths - 2 * (features @ wanted)
-        count = min(200, len(distances))
-        nearest = np.argpartition(distances, count - 1)[:count]
-        candidates = nearest[np.argsort(distances[nearest])]
+    for candidates in search.kneighbors(vectors @ prior.classifier.basis.T, return_distance=False):
         kept: list[int] = []
         while len(candidates) and len(kept) < SIMILAR_PATCHES:
             kept.append(candidates[0])

@@ -1,4 +1,4 @@
-"""Fitting the rounds: each learns what those before it still get wrong on a smaller copy of the input."""
+"""Steps 2 to 5 of Algorithm 1. With ``refit``, each round learns what those before it still get wrong."""
 
 import dataclasses
 from functools import partial
@@ -49,7 +49,7 @@ def fit_gmm(problem: Problem, parameters: GmmParameters, progress: Progress) -> 
 
 
 def _grid(level: ZoomLevel, done: int) -> PatchGrid:
-    """At ×2, patches are centred on the input's pixels and on their corners in turn."""
+    """At ×2, patches are centred on the input's pixels and on their corners alternately."""
     parameters = level.parameters
     first = (level.zoom - parameters.patch) // 2 + (done % 2 if level.zoom == 2 else 0)
     step = 1 if parameters.dense else level.zoom
@@ -59,7 +59,7 @@ def _grid(level: ZoomLevel, done: int) -> PatchGrid:
 def _first_example(level: ZoomLevel, piece: tuple[Plane, tuple[float, float, float]]) -> Example:
     truth, place = piece
     source = shrink(truth, level.zoom, level.kernel)
-    if level.parameters.low_band == "blurred":
+    if level.parameters.low_band == "blurred":  # section 3, with σ from 4.1
         estimate = resize(truth, (truth.shape[0], truth.shape[1]), Kernel("gaussian", level.parameters.sigma))
     else:
         estimate = enlarge(source, level.zoom)

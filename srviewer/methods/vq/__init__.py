@@ -1,6 +1,7 @@
 """Example-based super-resolution with class-specific predictors (Li, Lam, Qiu, Shen and Wang, 2009).
 
 Read in this order: ``examples``, ``codebook``, ``predictors``, ``enlarger``. ``blocks`` has the inner loops.
+Sections and equations are the paper's. ``examples/vq_paper.py`` has the method in plain steps.
 """
 
 from srviewer.methods.core.method import AS_PUBLISHED, Method, Training

@@ -21,13 +21,13 @@ _FIXED_GAIN = 8 / 255
 
 
 class Normalised(NamedTuple):
-    """Equation 2, with σ in place of σ²: ``block = gain × features + offset``."""
+    """Eq. 2, with σ in place of σ²: ``block = gain × features + offset``."""
 
     features: Array
     offset: Array
     gain: Array
     bias_input: Array
-    """The predictor's constant input. It fades from 1 to 0 as a block turns flat, so flat stays flat."""
+    """Eq. 5's constant input. It fades from 1 to 0 as a block turns flat, so flat stays flat."""
 
 
 def grouped(rows: Array) -> Array:
@@ -52,6 +52,7 @@ def half_norms(codebook: Array) -> Array:
 
 @compiled
 def _normalise(group: Array, enabled: bool, moments: Array) -> None:
+    """Eq. 2, in place: ``group = (group - group.mean(0)) / np.maximum(group.std(0), _SPREAD_FLOOR)``"""
     for lane in range(0, GROUP, LANES):
         mean = energy = splat(0)
         for feature in range(FEATURES):
@@ -73,13 +74,14 @@ def _normalise(group: Array, enabled: bool, moments: Array) -> None:
 
 @compiled
 def _normalise_groups(groups: Array, enabled: bool, moments: Array) -> None:
+    """``groups = (groups - offset) / gain``, and ``moments`` gets the offset, gain and constant input."""
     for index in range(len(groups)):
         _normalise(groups[index], enabled, moments[index])
 
 
 @compiled
 def _nearest(group: Array, codebook: Array, norms: Array, best: Array) -> None:
-    """Fill ``best`` with each block's highest score, and then with the class that has it."""
+    """Section 3.1: ``scores = codebook @ group - norms[:, None]; best = scores.max(0), scores.argmax(0)``"""
     for lane in range(0, GROUP, LANES):
         store(best, lane, splat(-np.inf))
         store(best, GROUP + lane, splat(0))
@@ -112,7 +114,7 @@ def _nearest(group: Array, codebook: Array, norms: Array, best: Array) -> None:
 
 @compiled
 def classify_groups(groups: Array, codebook: Array, norms: Array, labels: Array, sums: Array) -> None:
-    """Label each block. A row of ``sums`` gains its class's features, and then their count and scores."""
+    """``labels = (x @ codebook.T - norms).argmax(1); np.add.at(sums, labels, np.c_[x, ones, scores])``"""
     best = np.empty(2 * GROUP, np.float32)
     for index in range(len(groups)):
         group = groups[index]
@@ -137,8 +139,9 @@ def predict_detail(
     detail: Plane,
     labels: Array,
 ) -> None:
-    """Add a quarter of every block's prediction to ``detail``: four blocks overlap at each pixel.
+    """Eq. 4 and section 3.3: predict L0 from L1. Four HR blocks overlap at each pixel.
 
+    For each block, ``detail[place] += (gain * np.r_[constant, x] @ table[label] + offset) / 4``.
     ``table`` is classes × inputs × outputs, the outputs padded to a multiple of 16. Input 0 is the constant;
     a look-up table has no other. A block's label goes to the top left pixel of its centre.
     """

@@ -1,4 +1,4 @@
-"""The LBG codebook (Linde, Buzo and Gray, 1980): split codevectors in two, let them settle, and repeat."""
+"""The codebook of Eq. 3, by LBG (Linde, Buzo and Gray, 1980): split codevectors, let them settle, repeat."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _NUDGE = 0.05
 
 
 def classify(features: Array, codebook: Array) -> Array:
-    """The index of each row's nearest codevector."""
+    """Encoding (section 3.1): the index of each row's nearest codevector."""
     return _assign(grouped(features), len(features), codebook)[0]
 
 
@@ -26,14 +26,14 @@ def train_codebook(
         features = features[random.choice(len(features), SAMPLE, replace=False)]
     groups, energies = grouped(features), np.square(features).sum(axis=1)
     codebook = features.mean(axis=0, keepdims=True)
-    stages, distortions = [], []
+    codebooks, distortions = [], []
     while True:
         passes = 1 if len(codebook) == 1 else PASSES * (2 if len(codebook) == classes else 1)
         for _ in range(passes):
             labels, sums = _assign(groups, len(features), codebook)
             counts = sums[:, FEATURES, None]
             errors = np.bincount(labels, energies, len(codebook)) - 2 * sums[:, FEATURES + 1]
-            stages.append(codebook)
+            codebooks.append(codebook)
             distortions.append(max(errors.sum(), 0) / features.size)
             codebook = np.where(counts > 0, sums[:, :FEATURES] / np.maximum(counts, 1), codebook)
             progress(len(codebook) / classes)
@@ -45,7 +45,7 @@ def train_codebook(
         codebook = np.vstack([codebook, codebook[worst] + nudges])
         codebook[worst] -= nudges
     if history is not None:
-        history.codebooks += [*stages, codebook]
+        history.codebooks += [*codebooks, codebook]
         distortions.append(np.square(features - codebook[classify(features, codebook)]).mean())
         passes_made = np.arange(len(distortions))
         history.curves.append(

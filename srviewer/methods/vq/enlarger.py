@@ -68,13 +68,13 @@ class VqEnlarger(Enlarger):
 
     def enlarge(self, tile: Plane, trace: Trace | None = None) -> Plane:
         blurred = low_band(tile, self.scale, self.pyramid_kernel)
-        difference = tile - blurred
+        difference = tile - blurred  # L1, section 2
         smooth = enlarge(tile, self.scale, BILINEAR)
         detail, labels = np.zeros_like(smooth), np.zeros(tile.shape, np.int32)
         predict_detail(
             difference, self.parameters.normalise, self.codebook, self._norms, self._table, detail, labels
         )
-        estimate = smooth + detail
+        estimate = smooth + detail  # Eq. 7
         constraint = self._constraint(estimate, tile)
         result = estimate + constraint
         if trace is not None:
@@ -96,7 +96,7 @@ class VqEnlarger(Enlarger):
     def _constraint(self, estimate: Plane, tile: Plane) -> Plane:
         if self.parameters.constraint == "backprojection":
             return self.consistency.correction(estimate, tile)
-        if self.parameters.constraint == "block-mean":  # equation 8
+        if self.parameters.constraint == "block-mean":  # Eq. 8
             return enlarge(tile - shrink(estimate, self.scale, BOX), self.scale, NEAREST)
         return np.zeros_like(estimate)
 

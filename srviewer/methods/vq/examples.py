@@ -1,4 +1,4 @@
-"""Example pairs from a Laplacian pyramid (section 2 of the paper)."""
+"""LR–HR pairs from a Laplacian pyramid (section 2): I0 is HR, I1 is LR, and I2 is I1 shrunk again."""
 
 from itertools import cycle, product
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Pairs(NamedTuple):
 
 
 def low_band(plane: Plane, scale: int, kernel: Kernel) -> Plane:
-    """bilinear(I2): the plane shrunk and enlarged again. The plane less this is L1."""
+    """bilinear(I2), with I2 from Eq. 1. The LR plane less this is L1."""
     return enlarge(shrink(plane, scale, kernel), scale, BILINEAR, Region.whole(plane.shape))
 
 
@@ -39,23 +39,23 @@ def low_band_margin(scale: int, kernel: Kernel) -> int:
     return int(kernel.radius(scale)) + scale + 1
 
 
-def draw_positions(small: Plane, count: int, random: np.random.Generator) -> tuple[Array, Array]:
+def draw_positions(lr: Plane, count: int, random: np.random.Generator) -> tuple[Array, Array]:
     """Rows and columns of up to ``count`` blocks, by the contrast of their central 2×2."""
-    return weighted_places(contrast_weights(small[1:-1, 1:-1], flat=0.05, full=0.2), count, random)
+    return weighted_places(contrast_weights(lr[1:-1, 1:-1], flat=0.05, full=0.2), count, random)
 
 
-def cut_blocks(small: Plane, at: tuple[Array, Array], scale: int, kernel: Kernel) -> Array:
-    difference = small - low_band(small, scale, kernel)
+def cut_blocks(lr: Plane, at: tuple[Array, Array], scale: int, kernel: Kernel) -> Array:
+    difference = lr - low_band(lr, scale, kernel)  # L1
     return sliding_window_view(difference, (BLOCK, BLOCK))[at].reshape(-1, BLOCK * BLOCK)
 
 
-def cut_details(large: Plane, small: Plane, at: tuple[Array, Array], scale: int) -> Array:
-    windows = sliding_window_view(large - enlarge(small, scale, BILINEAR), (2 * scale, 2 * scale))
+def cut_details(hr: Plane, lr: Plane, at: tuple[Array, Array], scale: int) -> Array:
+    windows = sliding_window_view(hr - enlarge(lr, scale, BILINEAR), (2 * scale, 2 * scale))  # of L0
     return windows[(at[0] + 1) * scale, (at[1] + 1) * scale].reshape(-1, 4 * scale * scale)
 
 
 def self_pairs(problem: Problem, pyramid_kernel: Kernel, augment: bool, progress: Progress) -> Pairs:
-    """Set A: the input plays the large image, and is shrunk once more to make the small one."""
+    """Set A: the input plays the HR image, and is shrunk once more to make the LR one."""
     scale = problem.scale
     planes = [problem.luma(region) for region in spread(problem.shape, side=96 * scale, most=16)]
     phases = list(product(range(scale if augment else 1), repeat=2))
@@ -70,9 +70,9 @@ def self_pairs(problem: Problem, pyramid_kernel: Kernel, augment: bool, progress
             return Pairs(
                 np.empty((0, BLOCK * BLOCK), np.float32), np.empty((0, 4 * scale * scale), np.float32)
             )
-        large = plane[Region(0, 0, height, width).scaled(scale).moved(top, left).slices]
-        small = shrink(large, scale, problem.kernel)
-        at = draw_positions(small, SELF_PAIRS // len(jobs), np.random.default_rng(seed))
-        return Pairs(cut_blocks(small, at, scale, pyramid_kernel), cut_details(large, small, at, scale))
+        hr = plane[Region(0, 0, height, width).scaled(scale).moved(top, left).slices]
+        lr = shrink(hr, scale, problem.kernel)
+        at = draw_positions(lr, SELF_PAIRS // len(jobs), np.random.default_rng(seed))
+        return Pairs(cut_blocks(lr, at, scale, pyramid_kernel), cut_details(hr, lr, at, scale))
 
     return Pairs.joined(map_parallel(draw, jobs, progress))

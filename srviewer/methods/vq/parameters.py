@@ -33,7 +33,7 @@ class ExampleParameters:
     augment: bool = parameter(
         True,
         "More examples",
-        "Also learn from flipped and turned examples, and shrink the input on every grid.",
+        "Also learn from flipped and rotated examples, and shrink the input on every grid.",
         advanced=True,
     )
 

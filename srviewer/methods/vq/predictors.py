@@ -24,7 +24,7 @@ _TYPICAL_GAIN = 8 / 255
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """Normalised pairs."""
+    """LR–HR pairs, both normalised by the LR block's mean and spread (Eq. 2)."""
 
     rows: Array
     """For each example: the constant input, the features and the targets."""
@@ -56,7 +56,7 @@ class Examples:
 def least_squares(
     examples: Examples, labels: Array, classes: int, progress: Progress, ridge_factor: float = 1
 ) -> Array:
-    """Weighted by the spread, which makes it the error in the picture that is least.
+    """Eq. 4's weights, solved for. Weighting by the spread makes the error in the picture the least.
 
     ``ridge_factor`` keeps each class closer to one predictor fitted to all.
     """
@@ -72,7 +72,7 @@ def least_squares(
 
 
 def class_means(examples: Examples, labels: Array, classes: int) -> Array:
-    """Qiu's table."""
+    """Qiu's table (section 4.5): each class's mean HR block."""
     sums = [examples.rows.take(members, axis=0).sum(axis=0) for members in class_members(labels, classes)]
     return np.stack([row[None, INPUTS:] / max(row[0], 1) for row in sums])
 
@@ -85,7 +85,7 @@ def lms(
     progress: Progress,
     history: History | None = None,
 ) -> Array:
-    """Equation 6, from zero weights. Classes learn apart, so they can learn at the same time."""
+    """LMS (section 3.2), from zero weights. Classes learn apart, so they can learn at the same time."""
     shuffle = np.random.default_rng(0).permutation(len(labels))
 
     def learn(members: Array) -> tuple[Array, list[float]]:
@@ -104,6 +104,7 @@ def lms(
 
 @compiled
 def _lms_pass(rows: Array, rate: np.float32, weights: Array) -> float:
+    """Eq. 6. For each row (x, d): ``weights += min(rate, 1 / (x @ x)) * np.outer(x, d - x @ weights)``"""
     outputs = weights.shape[1]
     error = np.empty(outputs, np.float32)
     squared_error = 0.0

@@ -1,4 +1,4 @@
-"""The bounded sample of example pairs that a VQ model keeps."""
+"""The bounded sample of example pairs that a VQ model keeps: Set B or C of section 2."""
 
 import numpy as np
 
@@ -19,10 +19,10 @@ def sample_pairs(training_set: TrainingSet, progress: Progress) -> dict[str, Arr
     parts = []
     for index in range(training_set.count):
         progress(index / training_set.count)
-        small, large = training_set.luma_pair(training_set.image(index), index)
+        lr, hr = training_set.luma_pair(training_set.image(index), index)
         count = STORED_PAIRS * (index + 1) // training_set.count - STORED_PAIRS * index // training_set.count
-        at = draw_positions(small, count, random)
-        parts.append(np.hstack([cut_blocks(small, at, scale, kernel), cut_details(large, small, at, scale)]))
+        at = draw_positions(lr, count, random)
+        parts.append(np.hstack([cut_blocks(lr, at, scale, kernel), cut_details(hr, lr, at, scale)]))
     rows = np.concatenate(parts)
     # Eight bits with a step for each row: finer than the noise in any pair.
     steps = np.abs(rows).max(axis=1, initial=1e-6) / np.float32(127)

@@ -37,7 +37,7 @@ def fit(problem: Problem, parameters: ExampleParameters, progress: Progress) -> 
             return fallback
 
     @cache
-    def examples() -> Examples:
+    def examples() -> Examples:  # section 2: Set A is the input's own, B or C a model's, and D both
         form = problem.scale, parameters.normalise, parameters.augment
         if own is None:
             return _model_examples(model, *form)
@@ -102,7 +102,7 @@ def _learn(
     history: History | None = None,
     ridge_factor: float = 1,
 ) -> tuple[Array, Array]:
-    """The codebook and the table of predictors."""
+    """The codebook (section 3.1), and the table of predictors (section 3.2)."""
     if isinstance(parameters, SearchParameters):
         kept = np.random.default_rng(0).permutation(len(examples.rows))[: parameters.examples]
         return examples.features[kept], examples.targets[kept, None]
