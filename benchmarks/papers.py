@@ -68,7 +68,7 @@ def measure(truths: list[Image], name: str, model: Model | None = None, **values
         start = time.perf_counter()
         result = (Fitted(problem, shared) if shared else spec.fit(problem)).run()
         seconds = time.perf_counter() - start
-        found = score(result, truth, PROTOCOL, with_ssim=False)
+        found = score(result, truth, PROTOCOL, only=["psnr", "mse"])
         rows.append([found.psnr, found.mse, seconds])
     return rows
 

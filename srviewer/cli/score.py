@@ -41,7 +41,8 @@ def score(
     description = f"{protocol.describe()}; MSE on 0–255"
     if as_json:
         details = {"description": description, "border": protocol.border, "channel": protocol.channel}
-        print_json(found._asdict() | {"protocol": details})
+        print_json(found | {"protocol": details})
     else:
-        say(f"PSNR {found.psnr:.2f} dB  SSIM {found.ssim:.4f}  MSE {found.mse:.2f}")
+        shown = metrics.METRICS.items()
+        say("  ".join(f"{m.title} {found[name]:.{m.decimals}f} {m.unit}".rstrip() for name, m in shown))
         say(f"Protocol: {description}")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from srviewer.comparison.drafts import JobState
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
-from srviewer.comparison.scheduling.drafts import JobState
 from srviewer.comparison.setup import Mode, Pinned, Setup
 from srviewer.comparison.source import Request, Stamp
 from srviewer.imaging.metrics import Score

@@ -1,26 +1,18 @@
-"""PSNR, SSIM and MSE under the protocol of the super-resolution literature, tile by tile."""
+"""The registry of metrics, and scoring under the protocol of the super-resolution literature."""
 
 import math
 import numbers
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
-
-import numpy as np
+from functools import cached_property
 
 from srviewer.errors import SrviewerError
-from srviewer.imaging.arrays import Array, Image, Plane, as_image, colour_count, has_alpha, type_white
-from srviewer.imaging.planes import LUMA_WEIGHTS
-from srviewer.imaging.resampling import Axis, axis_from_taps, resample
-from srviewer.imaging.tiling import Region, cut, split
-from srviewer.runtime.parallel import Progress, map_parallel, no_progress
+from srviewer.imaging.arrays import Image, as_image
+from srviewer.imaging.similarity import WHITE, mean_error_and_ssim
+from srviewer.imaging.tiling import Region
+from srviewer.runtime.parallel import Progress, no_progress
 
 CHANNELS = ("y", "rgb")
-_WHITE = 255.0
-"""Every type is scored on this scale, so that MSE means the same for all."""
-_RADIUS, _SIGMA = 5, 1.5
-_C1, _C2 = (0.01 * _WHITE) ** 2, (0.03 * _WHITE) ** 2
-_TILE_SIDE = 256
 
 
 @dataclass(frozen=True)
@@ -43,12 +35,58 @@ class Protocol:
         )
 
 
-class Score(NamedTuple):
-    psnr: float
-    """In decibels; infinite for identical images."""
-    ssim: float
-    mse: float
-    """On a scale of 0 to 255, whatever the images' type."""
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """What a metric is given: two images of one size, with the border left out already."""
+
+    result: Image
+    truth: Image
+    channel: str
+    progress: Progress
+    with_ssim: bool
+
+    @cached_property
+    def error_and_ssim(self) -> tuple[float, float]:
+        return mean_error_and_ssim(self.result, self.truth, self.channel, self.with_ssim, self.progress)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """One entry in ``METRICS`` gives it a column in each table of scores, and a key in JSON."""
+
+    title: str
+    function: Callable[[Pair], float]
+    higher_is_better: bool
+    decimals: int
+    unit: str = ""
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title} ({self.unit})" if self.unit else self.title
+
+    def text(self, value: float) -> str:
+        return "∞" if value == math.inf else f"{value:.{self.decimals}f}"
+
+
+def _decibels(pair: Pair) -> float:
+    error = pair.error_and_ssim[0]
+    return 10 * (2 * math.log10(WHITE) - math.log10(error)) if error else math.inf
+
+
+METRICS = {
+    "psnr": Metric("PSNR", _decibels, higher_is_better=True, decimals=2, unit="dB"),
+    "ssim": Metric("SSIM", lambda pair: pair.error_and_ssim[1], higher_is_better=True, decimals=4),
+    "mse": Metric("MSE", lambda pair: pair.error_and_ssim[0], higher_is_better=False, decimals=2),
+}
+
+
+class Score(dict[str, float]):
+    """Each metric's value by its name, which also reads as an attribute: ``score.psnr``."""
+
+    def __getattr__(self, name: str) -> float:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
 
 
 def psnr(result: Image, truth: Image, border: int = 0, channel: str = "y") -> float:
@@ -58,17 +96,17 @@ def psnr(result: Image, truth: Image, border: int = 0, channel: str = "y") -> fl
     >>> round(psnr(truth + 1, truth), 2)
     48.13
     """
-    return score(result, truth, Protocol(border, channel), with_ssim=False).psnr
+    return score(result, truth, Protocol(border, channel), only=["psnr"]).psnr
 
 
 def mse(result: Image, truth: Image, border: int = 0, channel: str = "y") -> float:
     """Mean squared error, on a scale of 0 to 255."""
-    return score(result, truth, Protocol(border, channel), with_ssim=False).mse
+    return score(result, truth, Protocol(border, channel), only=["mse"]).mse
 
 
 def ssim(result: Image, truth: Image, border: int = 0, channel: str = "y") -> float:
     """Mean structural similarity (Wang, Bovik, Sheikh and Simoncelli, 2004, equation 13)."""
-    return score(result, truth, Protocol(border, channel)).ssim
+    return score(result, truth, Protocol(border, channel), only=["ssim"]).ssim
 
 
 def score(
@@ -78,53 +116,19 @@ def score(
     progress: Progress = no_progress,
     *,
     region: Region | None = None,
-    with_ssim: bool = True,
+    only: Collection[str] | None = None,
 ) -> Score:
-    """All three scores in one pass. A ``region`` is scored as a crop of what lies inside the border."""
-    result, truth = _checked(result, truth)
+    """Every metric, or ``only`` some. A ``region`` is scored as a crop of what lies inside the border."""
+    result, truth = as_image(result, "result"), as_image(truth, "truth")
+    if result.shape[:2] != truth.shape[:2]:
+        raise _mismatch(result.shape, truth.shape)
     inside = Region.whole(truth.shape).grown(-protocol.border)
     scored = inside.overlap(region or inside)
     if scored is None:
         raise SrviewerError(f"A border of {protocol.border} pixels leaves nothing to score.")
-    result, truth = result[scored.slices], truth[scored.slices]
-    margin = _RADIUS if with_ssim else 0
-    # SSIM is averaged over the windows that lie wholly inside, unless the image is too small to hold one.
-    windows = Region.whole(truth.shape).grown(-_RADIUS if min(scored.shape) > 2 * _RADIUS else 0)
-
-    def totals(tile: Region) -> tuple[float, int, float, int]:
-        ours, true = scored_planes(
-            cut(result, tile.grown(margin)), cut(truth, tile.grown(margin)), protocol.channel
-        )
-        core = Region.whole(tile.shape).moved(margin, margin).slices
-        known = ~np.isnan(true[:, *core])
-        errors = _total(np.square(ours[:, *core] - true[:, *core], dtype=np.float64), known)
-        if not with_ssim or (part := tile.overlap(windows)) is None:
-            return *errors, 0, 0
-        counted = (slice(None), *part.moved(-tile.top, -tile.left).slices)
-        return *errors, *_total(_similarity(ours, true)[counted], known[counted])
-
-    squares, pixels, similarity, count = np.sum(
-        map_parallel(totals, split(truth.shape, _TILE_SIDE), progress), 0
-    )
-    if not pixels:
-        raise SrviewerError("The truth has no finite pixels to score.")
-    error = float(squares / pixels)
-    decibels = 10 * (2 * math.log10(_WHITE) - math.log10(error)) if error else math.inf
-    return Score(decibels, float(similarity / count) if count else math.nan, error)
-
-
-def ssim_map(result: Image, truth: Image, channel: str = "y", progress: Progress = no_progress) -> Plane:
-    """The structural similarity around each pixel, rows × columns."""
-    result, truth = _checked(result, truth)
-    channel = Protocol(channel=channel).channel
-    similarity = np.empty(truth.shape[:2], np.float32)
-
-    def fill(tile: Region) -> None:
-        pair = scored_planes(cut(result, tile.grown(_RADIUS)), cut(truth, tile.grown(_RADIUS)), channel)
-        similarity[tile.slices] = _similarity(*pair).mean(axis=0)
-
-    map_parallel(fill, split(truth.shape, _TILE_SIDE), progress)
-    return similarity
+    names = METRICS if only is None else only
+    pair = Pair(result[scored.slices], truth[scored.slices], protocol.channel, progress, "ssim" in names)
+    return Score({name: METRICS[name].function(pair) for name in names})
 
 
 def match_truth(truth: Image, shape: tuple[int, ...], scale: int) -> Image:
@@ -132,78 +136,6 @@ def match_truth(truth: Image, shape: tuple[int, ...], scale: int) -> Image:
     if all(side in (ours, ours + side % scale) for side, ours in zip(truth.shape[:2], shape, strict=False)):
         return truth[: shape[0], : shape[1]]
     raise _mismatch(shape, truth.shape)
-
-
-def scored_planes(result: Image, truth: Image, channel: str = "y") -> tuple[Plane, Plane]:
-    """What the scores compare: channels × rows × columns, 0 to 255. The truth is NaN where it is not finite.
-
-    Transparent parts are put on grey. If only one image is grey, it is compared with the other's brightness.
-    """
-    both_colour = colour_count(result) == colour_count(truth) == 3
-    rounded = result.dtype == truth.dtype == np.uint8
-    ours, true = (_planes(image, channel, both_colour, rounded) for image in (result, truth))
-    if result.dtype.kind == "f":
-        ours[~np.isfinite(ours)] = 0
-    if truth.dtype.kind == "f":
-        true[np.isinf(true)] = np.nan
-    return ours, true
-
-
-@np.errstate(invalid="ignore", over="ignore")
-def _planes(image: Image, channel: str, both_colour: bool, rounded: bool) -> Plane:
-    white = type_white(image.dtype)
-    values = np.atleast_3d(image).astype(np.float64)
-    if has_alpha(image):
-        values = white / 2 + (values[..., :-1] - white / 2) * (values[..., -1:] / white)
-    if values.shape[2] == 1 or (both_colour and channel == "rgb"):
-        return np.multiply(np.moveaxis(values, 2, 0), _WHITE / white, order="C").astype(np.float32)
-    black, span = (16, 219) if both_colour else (0, _WHITE)
-    luma = values.reshape(-1, 3) @ (np.array(LUMA_WEIGHTS) * span / white) + black
-    if rounded:
-        luma = np.floor(luma + (0.5 + 1e-9))  # halves go up, as in MATLAB
-    return luma.astype(np.float32).reshape(1, *image.shape[:2])
-
-
-def _similarity(ours: Plane, true: Plane) -> Plane:
-    """SSIM for all but the planes' margin.
-
-    Written in their sum and difference, it needs four blurs, not five, and is exactly 1 for equal planes.
-    """
-    unknown = np.isnan(true)
-    if unknown.any():
-        true = np.where(unknown, ours, true)
-    moments = np.empty((4, *ours.shape), np.float32)
-    np.add(ours, true, out=moments[0])
-    level = moments[0].mean()
-    moments[0] -= level  # small numbers keep a variance accurate in single precision
-    np.subtract(ours, true, out=moments[1])
-    np.square(moments[:2], out=moments[2:])
-    total, gap, total_square, gap_square = resample(moments, *map(_window, ours.shape[1:]))
-    total_variance = total_square - total * total + 2 * _C2
-    gap *= gap
-    gap_variance = gap_square - gap
-    total = np.square(total + level) + 2 * _C1
-    return (total - gap) / (total + gap) * (total_variance - gap_variance) / (total_variance + gap_variance)
-
-
-@lru_cache(maxsize=64)
-def _window(length: int) -> Axis:
-    offsets = np.arange(-_RADIUS, _RADIUS + 1)
-    weights = np.exp(-0.5 * (offsets / _SIGMA) ** 2)
-    indices = np.arange(_RADIUS, length - _RADIUS)[:, None] + offsets
-    return axis_from_taps(indices, np.broadcast_to(weights / weights.sum(), indices.shape), length)
-
-
-def _total(values: Array, known: Array) -> tuple[float, int]:
-    counted = values if known.all() else values[known]
-    return float(counted.sum(dtype=np.float64)), counted.size
-
-
-def _checked(result: Image, truth: Image) -> tuple[Image, Image]:
-    result, truth = as_image(result, "result"), as_image(truth, "truth")
-    if result.shape[:2] != truth.shape[:2]:
-        raise _mismatch(result.shape, truth.shape)
-    return result, truth
 
 
 def _mismatch(result: tuple[int, ...], truth: tuple[int, ...]) -> SrviewerError:

@@ -1,17 +1,18 @@
 """Why one pixel came out as it did, laid out for the eye."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from srviewer.imaging.arrays import Image
+from srviewer.methods.core.cards import Card
 from srviewer.methods.core.engine import Fitted
 from srviewer.methods.core.explanation import Explanation, explain_pixel
+from srviewer.methods.core.method import Method
+from srviewer.methods.core.pixel_cards import ExplainedPixel, part_title
 from srviewer.methods.core.records import Vote
 from srviewer.runtime.parallel import single_threaded_blas
-from srviewer.teaching.cards import Card
-from srviewer.teaching.vote_cards import VoteCards, part_title
 
 _NEARBY = 12
 
@@ -26,31 +27,34 @@ class Contribution(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PixelStory:
-    explanation: Explanation
+    method: Method
+    pixel: ExplainedPixel
     contributions: list[Contribution]
-    true_value: float | None
-    _vote_cards: VoteCards = field(repr=False)
 
     @property
-    def loudest(self) -> int:
+    def largest(self) -> int:
         """The patch that adds the most, among those of the first learned part."""
         first = [
-            abs(contribution.value)
-            for contribution in self.contributions
-            if contribution.vote.part == self.contributions[0].vote.part
+            abs(each.value)
+            for each in self.contributions
+            if each.vote.part == self.contributions[0].vote.part
         ]
         return int(np.argmax(first)) if first else 0
 
+    @single_threaded_blas()
     def cards(self, contribution: int) -> list[Card]:
-        return self._vote_cards.cards(self.contributions[contribution].vote if self.contributions else None)
+        """The sum, and then the method's own cards. This is slow enough to belong in the background."""
+        if not self.contributions:
+            return [self.pixel.sum_card, *self.method.pixel_cards(self.pixel)]
+        return [
+            self.pixel.sum_card,
+            *self.method.vote_cards(self.pixel, self.contributions[contribution].vote),
+        ]
 
 
-@single_threaded_blas()
-def pixel_story(fitted: Fitted, truth: Image | None, pixel: tuple[int, int]) -> PixelStory:
+def pixel_story(method: Method, fitted: Fitted, truth: Image | None, pixel: tuple[int, int]) -> PixelStory:
     explanation = explain_pixel(fitted, pixel)
-    vote_cards = VoteCards(fitted, truth, explanation)
-    story = PixelStory(explanation, _contributions(explanation), vote_cards.true_value(), vote_cards)
-    return story
+    return PixelStory(method, ExplainedPixel(fitted, truth, explanation), _contributions(explanation))
 
 
 def edge_near(pixels: Image, row: int, column: int) -> tuple[int, int]:
@@ -65,9 +69,7 @@ def _contributions(explanation: Explanation) -> list[Contribution]:
     """A patch from a smaller estimate reaches the pixel by several votes, which are one contribution."""
     parts: dict[str, dict[object, list[Vote]]] = {}
     for vote in explanation.votes:
-        parts.setdefault(vote.part, {}).setdefault((vote.box, int(vote.details.get("tree", 0))), []).append(
-            vote
-        )
+        parts.setdefault(vote.part, {}).setdefault((vote.box, vote.voter), []).append(vote)
     return [
         Contribution(
             f"{part_title(part)}: patch {number} of {len(patches)}",

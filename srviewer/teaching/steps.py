@@ -63,7 +63,7 @@ def walk(
         is_result = index == len(steps) - 1 and strength == 1
         pixels, psnr = coloured if is_result else _with_luma(coloured, plane, source), None
         if step.kind == "estimate" and source.truth is not None and min(large.shape) > 2 * protocol.border:
-            psnr = score(pixels, source.truth[large.slices], protocol, with_ssim=False).psnr
+            psnr = score(pixels, source.truth[large.slices], protocol, only=["psnr"]).psnr
         shown.append(
             ShownStep(step.title, step.caption, Pyramid.of(pixels, *place, levels, source.profile), psnr)
         )

@@ -9,11 +9,12 @@ from srviewer.comparison.analysis.maps import ERROR
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.imaging.arrays import Array, Image
 from srviewer.imaging.tiling import Region
-from srviewer.methods.core.engine import Fitted
+from srviewer.methods.core.cards import TileCard
+from srviewer.methods.core.classes import Classes
+from srviewer.methods.core.explanation import true_luma
 from srviewer.methods.core.records import Trace
 from srviewer.runtime.parallel import Progress, no_progress
-from srviewer.teaching.clouds import classes_of, learned, orientations, tiles_of
-from srviewer.teaching.traces import stitched, true_luma
+from srviewer.teaching.traces import stitched
 
 ORDERS = ("use", "orientation", "gain")
 _SHADE, _LIGHT = (0, 0, 0, 165), (255, 214, 10, 150)
@@ -21,10 +22,12 @@ _SHADE, _LIGHT = (0, 0, 0, 165), (255, 214, 10, 150)
 
 @dataclass(frozen=True, eq=False)
 class Survey:
+    classes: Classes
     region: Region
     """The part of the input that was surveyed."""
     scale: int
     tiles: Array
+    cards: list[TileCard]
     labels: Array
     shares: Array
     gains: Array | None
@@ -59,15 +62,14 @@ class Survey:
         return Pyramid.of(table.take(self.labels, axis=0), self.scale, origin)
 
 
-def survey(fitted: Fitted, truth: Image | None, region: Region, progress: Progress = no_progress) -> Survey:
-    model, scale = learned(fitted.enlarger), fitted.problem.scale
-    tiles = tiles_of(model, classes_of(model))
+def survey(classes: Classes, truth: Image | None, region: Region, progress: Progress = no_progress) -> Survey:
+    fitted, tiles = classes.fitted, classes.tiles()
+    scale = fitted.problem.scale
 
     def pick(trace: Trace) -> list[Array]:
         assert trace.labels is not None
-        return [trace.labels] + (
-            [] if truth is None else [trace.parts["interpolation"], trace.steps[-1].image]
-        )
+        parts = list(trace.parts.values())
+        return [trace.labels] + ([] if truth is None else [parts[0], np.sum(parts, axis=0)])
 
     labels, *estimates = stitched(fitted, region, pick, progress)
     counts, gains = np.bincount(labels.ravel(), minlength=len(tiles)), None
@@ -79,7 +81,14 @@ def survey(fitted: Fitted, truth: Image | None, region: Region, progress: Progre
             for estimate in estimates
         )
         gains = np.where(counts > 0, 10 * np.log10(before / after), np.nan)
-    return Survey(region, scale, tiles, labels, counts / labels.size, gains)
+    return Survey(classes, region, scale, tiles, classes.class_cards(), labels, counts / labels.size, gains)
+
+
+def orientations(tiles: Array) -> Array:
+    """The direction of each tile's edge, in degrees anticlockwise from level, from 0 to 180."""
+    down, across = np.gradient(tiles, axis=(1, 2))
+    skew, lean = (2 * down * across).sum(axis=(1, 2)), (down**2 - across**2).sum(axis=(1, 2))
+    return np.degrees(np.arctan2(skew, lean) / 2) % 180
 
 
 def class_colours(order: Array) -> Array:

@@ -4,12 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from srviewer.imaging.arrays import Array, Image, Plane
-from srviewer.imaging.planes import Levels, luma, to_planes
-from srviewer.imaging.tiling import Region, cut, split
+from srviewer.imaging.arrays import Array
+from srviewer.imaging.tiling import Region, split
 from srviewer.methods.core.engine import Fitted
 from srviewer.methods.core.explanation import trace_region
-from srviewer.methods.core.interface import Problem
 from srviewer.methods.core.records import Trace
 from srviewer.runtime.parallel import Progress, map_parallel
 
@@ -42,9 +40,3 @@ def stitched(
             picture[tile.scaled(zoom).slices] = piece
         pictures.append(picture)
     return pictures
-
-
-def true_luma(truth: Image, problem: Problem, region: Region) -> Plane:
-    """A region of the truth in the method's working units, mirrored past its border."""
-    levels = problem.levels if truth.dtype == problem.image.dtype else Levels.of_type(truth)
-    return np.nan_to_num(luma(to_planes(cut(truth, region), levels)), posinf=1, neginf=0)

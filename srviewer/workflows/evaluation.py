@@ -17,6 +17,7 @@ from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.parallel import Progress, no_progress, nth_share, share
 from srviewer.runtime.scheduler import work_clock
 from srviewer.workflows.datasets import Case, Dataset
+from srviewer.workflows.scores import score_table
 from srviewer.workflows.tables import Column, Table
 from srviewer.workflows.upscaling import Recipe
 
@@ -65,7 +66,7 @@ class Evaluation:
                 None,
                 rows[0].label,
                 rows[0].spec,
-                Score(*map(fmean, zip(*(row.score for row in rows), strict=True))),
+                Score({name: fmean(row.score[name] for row in rows) for name in rows[0].score}),
                 fmean(row.seconds for row in rows),
             )
             for rows in groups.values()
@@ -80,20 +81,18 @@ class Evaluation:
         return f"×{conditions.scale}, {inputs}; {conditions.protocol.describe()}; MSE on 0–255"
 
     def table(self, *, per_image: bool = True) -> Table:
-        most, least = (None, None) if per_image else (max, min)
-        columns = [Column("Image"), Column("Method"), Column("PSNR (dB)", 2, most), Column("SSIM", 4, most)]
-        columns += [Column("MSE", 2, least), Column("Time (s)", 3), Column("Kernel")]
-        rows = [
-            (row.image, row.label, *row.score, row.seconds, self._kernel_word(row.spec))
-            for row in (*(self.rows if per_image else ()), *self.means)
-        ]
-        return Table(columns, rows, self.describe())
+        rows = [*(self.rows if per_image else ()), *self.means]
+        scores = [((row.image, row.label), row.score, row.seconds) for row in rows]
+        table = score_table(["Image", "Method"], scores, self.describe(), ranked=not per_image)
+        return table.with_column(
+            len(table.columns), Column("Kernel"), [self._kernel_word(row.spec) for row in rows]
+        )
 
     def as_dict(self) -> dict[str, Any]:
         conditions, paired = self.conditions, any(row.case and row.case.input for row in self.rows)
 
         def numbers(row: Row) -> dict[str, float]:
-            return row.score._asdict() | {"seconds": row.seconds}
+            return row.score | {"seconds": row.seconds}
 
         return {
             "protocol": {

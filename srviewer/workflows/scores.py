@@ -1,21 +1,40 @@
-"""What is said about the panes' scores: the gains, the best, and how they were measured."""
+"""What is said about scores: their table, the gains, the best, and how they were measured."""
 
 import math
+from collections.abc import Iterable, Sequence
 
 from srviewer.comparison.panes import Pane, full_title
 from srviewer.comparison.setup import Mode, Setup
-from srviewer.imaging.metrics import Score
-from srviewer.workflows.tables import Column, Table
+from srviewer.imaging.metrics import METRICS, Score
+from srviewer.workflows.tables import Cell, Column, Table
 
 NO_TRUTH = "Scores need a truth. Choose Shrink and score, or load a truth for this image."
-_COLUMNS = (
-    Column("Method"),
-    Column("PSNR (dB)", 2, max),
-    Column("Gain (dB)", 2),
-    Column("SSIM", 4, max),
-    Column("MSE", 2, min),
-    Column("Time (s)", 3),
-)
+ScoreRow = tuple[Sequence[str], Score, float | None]
+"""What names the row, its score, and the seconds that its result took."""
+
+
+def metric_columns(prefix: str = "", ranked: bool = True) -> list[Column]:
+    """Where rows are ``ranked``, each column's best number is in bold."""
+    return [
+        Column(
+            prefix + metric.heading,
+            metric.decimals,
+            (max if metric.higher_is_better else min) if ranked else None,
+        )
+        for metric in METRICS.values()
+    ]
+
+
+def metric_cells(score: Score | None) -> list[Cell]:
+    return [score[name] if score else None for name in METRICS]
+
+
+def score_table(titles: Sequence[str], rows: Iterable[ScoreRow], protocol: str, ranked: bool = True) -> Table:
+    """The one table of scores, for panes and for folders, in the window and on the command line."""
+    columns = [*map(Column, titles), *metric_columns(ranked=ranked), Column("Time (s)", 3)]
+    return Table(
+        columns, [(*names, *metric_cells(score), seconds) for names, score, seconds in rows], protocol
+    )
 
 
 def gain_over(baseline: Score | None, score: Score | None) -> float | None:
@@ -32,13 +51,12 @@ def best_pane(panes: list[Pane]) -> Pane | None:
     return max(scores, key=scores.__getitem__)
 
 
-def score_table(panes: list[Pane], baseline: Score | None, setup: Setup) -> Table:
+def pane_table(panes: list[Pane], baseline: Score | None, setup: Setup) -> Table:
     rows = [
-        (full_title(pane), score.psnr, gain_over(baseline, score), score.ssim, score.mse, pane.result.seconds)
-        for pane in panes
-        if (score := pane.score) and pane.result
+        ([full_title(pane)], pane.score, pane.result.seconds) for pane in panes if pane.score and pane.result
     ]
-    return Table(_COLUMNS, rows, f"{conditions(setup)} Gains are over bilinear.")
+    table = score_table(["Method"], rows, f"{conditions(setup)} Gains are over bilinear.")
+    return table.with_column(2, Column("Gain (dB)", 2), [gain_over(baseline, score) for _, score, _ in rows])
 
 
 def conditions(setup: Setup) -> str:

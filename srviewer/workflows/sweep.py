@@ -51,8 +51,6 @@ def sweep(
         pixels = fitted.run(share(part, 0.4, 0.9), strength=strength)
         seconds, truth = work_clock() - start, source.truth
         psnr = (
-            None
-            if truth is None
-            else score(pixels, truth, protocol, share(part, 0.9, 1), with_ssim=False).psnr
+            None if truth is None else score(pixels, truth, protocol, share(part, 0.9, 1), only=["psnr"]).psnr
         )
         yield Trial(value, psnr, seconds)

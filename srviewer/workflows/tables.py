@@ -37,6 +37,10 @@ class Table:
     protocol: str = ""
     """How the numbers were made. Every form carries it."""
 
+    def with_column(self, place: int, column: Column, cells: Sequence[Cell]) -> "Table":
+        rows = [(*row[:place], cell, *row[place:]) for row, cell in zip(self.rows, cells, strict=True)]
+        return Table([*self.columns[:place], column, *self.columns[place:]], rows, self.protocol)
+
     def to_csv(self) -> str:
         """Numbers are not rounded, and the protocol is a last column, so that any CSV reader copes."""
         stream = io.StringIO()

@@ -4,7 +4,7 @@ import numpy as np
 
 import srviewer
 from srviewer.comparison.camera import Camera
-from srviewer.comparison.scheduling.drafts import Draft
+from srviewer.comparison.drafts import Draft
 from srviewer.comparison.setup import Pasted
 from srviewer.comparison.state import Comparison
 from srviewer.imaging.files import Metadata, Picture

@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtWidgets import QWidget
 
 import srviewer
+from srviewer.methods.core import registry
 from srviewer.methods.core.registry import METHODS
 
 
@@ -18,7 +19,9 @@ def unsharp(monkeypatch):
     module = types.ModuleType("unsharp")
     monkeypatch.setitem(sys.modules, "unsharp", module)
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], vars(module))
-    monkeypatch.setitem(METHODS, "unsharp", module.UNSHARP)
+    registry.add(module.UNSHARP)
+    yield
+    del METHODS["unsharp"]
 
 
 def test_it_works_in_the_window_on_the_command_line_and_in_python(unsharp, window, settle, command):

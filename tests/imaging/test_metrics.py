@@ -9,7 +9,8 @@ import srviewer
 from srviewer.comparison.samples import SAMPLES
 from srviewer.errors import Cancelled, SrviewerError
 from srviewer.imaging.files import list_images, read_image
-from srviewer.imaging.metrics import Protocol, match_truth, score, ssim_map
+from srviewer.imaging.metrics import Protocol, match_truth, score
+from srviewer.imaging.similarity import ssim_map
 from srviewer.imaging.tiling import Region
 
 WANG = {"gaussian_weights": True, "sigma": 1.5, "use_sample_covariance": False, "data_range": 255}
@@ -57,7 +58,11 @@ def test_a_region_scores_as_its_crop(pair):
 
 @pytest.mark.parametrize("side", [1, 7, 50])
 def test_identical_images(photo, side):
-    assert score(photo[:side, :side], photo[:side, :side], Protocol()) == (math.inf, 1, 0)
+    assert score(photo[:side, :side], photo[:side, :side], Protocol()) == {
+        "psnr": math.inf,
+        "ssim": 1,
+        "mse": 0,
+    }
 
 
 def test_how_an_image_was_saved_does_not_change_its_score(pair):
@@ -116,5 +121,5 @@ def test_bicubic_has_its_published_scores(public_data, name, scale, psnr, ssim):
         )
         for path in list_images(folder / "input")
     ]
-    assert np.mean(scores, axis=0)[0] == pytest.approx(psnr, abs=0.02)
-    assert np.mean(scores, axis=0)[1] == pytest.approx(ssim, abs=0.0005)
+    assert np.mean([each.psnr for each in scores]) == pytest.approx(psnr, abs=0.02)
+    assert np.mean([each.ssim for each in scores]) == pytest.approx(ssim, abs=0.0005)

@@ -15,7 +15,6 @@ from srviewer.imaging.files import write_image
 from srviewer.imaging.tiling import Region
 from srviewer.teaching.lessons import load_lesson, shipped_lessons
 from srviewer.teaching.pixel_story import pixel_story
-from srviewer.teaching.replay import replay
 from srviewer.teaching.steps import walk
 from srviewer.teaching.survey import survey
 from srviewer.workflows.sweep import sweep
@@ -44,8 +43,11 @@ class Player(Comparison):
     def fitted(self, pane):
         return self.pane(pane).result.fitted
 
+    def classes(self, pane):
+        return self.pane(pane).spec.classes(self.fitted(pane))
+
     def story(self, pane):
-        return pixel_story(self.fitted(pane), self.source.truth, self.step.cue.pixel)
+        return pixel_story(self.pane(pane).method, self.fitted(pane), self.source.truth, self.step.cue.pixel)
 
 
 def steepness(pixels):
@@ -82,15 +84,13 @@ def test_why_interpolation_blurs():
 def test_what_a_codebook_is():
     play = Player(2)
     play.go(2)
-    found = survey(play.fitted("vq"), None, WHOLE)
+    found = survey(play.classes("vq"), None, WHOLE)
     label = found.label_at(*play.step.cue.pixel)
     assert len(found.tiles) == 16
     assert abs(found.orientations[label] - 90) < 10
     assert (found.labels[165:215, 148] == label).mean() > 0.3
     play.go(3)
-    frames, (distortion, _) = replay(
-        play.source.problem, play.pane("vq").method, play.pane("vq").spec.parameters
-    )
+    _, frames, (distortion, _) = play.classes("vq").replay(lambda done: None)
     assert sorted({len(frame.tiles) for frame in frames}) == [1, 2, 4, 8, 16]
     assert distortion.y[-1] < 0.7 * distortion.y[0]
     play.go(4)
@@ -112,7 +112,8 @@ def test_predicting_averaging_or_pasting():
     for number, pane in ((2, "search-paste"), (3, "vq-lookup"), (4, "vq")):
         play.go(number)
         story = play.story(pane)
-        misses.append(abs(story.explanation.value - story.true_value))
+        total = story.pixel.sum_card
+        misses.append(abs(total.total - dict(total.references)["True luma"]))
         assert story.contributions[0].vote.predictor.any() == (pane == "vq")
     assert misses[2] < min(misses[:2])
     play.go(5)
@@ -139,7 +140,7 @@ def test_self_similarity_and_where_psnr_misleads():
     play = Player(5)
     play.go(1)
     story = play.story("gmm")
-    vote = story.contributions[story.loudest].vote
+    vote = story.contributions[story.largest].vote
     assert all(np.corrcoef(match, vote.features)[0, 1] > 0.8 for match in vote.details["matches"])
     play.go(2)
     steps = walk(play.pane("gmm").result, play.source, play.protocol, WHOLE)

@@ -8,14 +8,13 @@ from srviewer.comparison.setup import Mode
 from srviewer.comparison.state import Comparison
 from srviewer.imaging.files import write_image
 from srviewer.imaging.tiling import Region
+from srviewer.methods.core.classes import Projection
 from srviewer.methods.core.engine import pose_problem
 from srviewer.methods.core.explanation import trace_region
 from srviewer.methods.core.registry import METHODS, resolve
-from srviewer.teaching.clouds import Projection, orientations
 from srviewer.teaching.pixel_story import pixel_story
-from srviewer.teaching.replay import replay
 from srviewer.teaching.steps import walk
-from srviewer.teaching.survey import survey
+from srviewer.teaching.survey import orientations, survey
 from srviewer.teaching.traces import stitched, window_around
 from srviewer.workflows.sweep import sweep, sweep_values, sweepable
 
@@ -33,13 +32,13 @@ def compared(tmp_path_factory):
 
 
 def cards_of(compared, method, pixel=(41, 62)):
-    story = pixel_story(compared.pane(method).result.fitted, TRUTH, pixel)
+    story = pixel_story(METHODS[method], compared.pane(method).result.fitted, TRUTH, pixel)
     return story, [{card.title: card for card in story.cards(at)} for at in range(len(story.contributions))]
 
 
 def test_vq_detail_is_rebuilt_from_the_tiles_on_show():
     fitted = resolve("vq").fit(pose_problem(srviewer.degrade(TRUTH), 2))
-    story, total = pixel_story(fitted, TRUTH, (41, 62)), 0
+    story, total = pixel_story(METHODS["vq"], fitted, TRUTH, (41, 62)), 0
     for index, contribution in enumerate(story.contributions):
         cards = {card.title: card for card in story.cards(index)}
         block, winner, *others = cards["Nearest codevectors"].tiles
@@ -52,7 +51,7 @@ def test_vq_detail_is_rebuilt_from_the_tiles_on_show():
         )
         assert value == pytest.approx(predicted.values[predicted.mark], abs=1e-3)
         total += value / 4
-    assert total == pytest.approx(story.explanation.parts["predicted detail"], abs=1e-3)
+    assert total == pytest.approx(story.pixel.explanation.parts["predicted detail"], abs=1e-3)
 
 
 def test_each_cascade_stage_is_rebuilt_from_the_tiles_on_show(compared):
@@ -64,7 +63,7 @@ def test_each_cascade_stage_is_rebuilt_from_the_tiles_on_show(compared):
         totals[contribution.vote.part] += 255 * contribution.vote.share * contribution.vote.gain * product
         answers = [tile.label == "yes" for tile in each["Path through the tree"].tiles]
         assert answers == list(contribution.vote.details["margins"] > 0)
-    assert totals == pytest.approx({part: story.explanation.parts[part] for part in totals}, abs=1e-2)
+    assert totals == pytest.approx({part: story.pixel.explanation.parts[part] for part in totals}, abs=1e-2)
 
 
 @pytest.mark.parametrize("method", ["vq", "gmm"])
@@ -72,18 +71,18 @@ def test_true_detail_is_what_the_estimate_lacks(compared, method):
     story, cards = cards_of(compared, method)
     true = cards[0]["Detail"].tiles[1]
     if method == "vq":
-        estimate = story.explanation.parts["interpolation"]
+        estimate = story.pixel.explanation.parts["interpolation"]
     else:
         estimate = cards[0]["Patch"].tiles[0].values[true.mark]
     assert true.values[true.mark] == pytest.approx(TRUTH[41, 62] - estimate, abs=1e-3)
-    assert story.true_value == pytest.approx(TRUTH[41, 62], abs=1e-3)
+    assert cards[0]["The sum"].references == [("True luma", pytest.approx(TRUTH[41, 62], abs=1e-3))]
 
 
 def test_gmm_detail_is_the_mean_of_the_marked_pixels(compared):
     story, cards = cards_of(compared, "gmm")
     marked = [each["Detail"].tiles[0] for each in cards[:9]]
     mean = np.mean([tile.values[tile.mark] for tile in marked])
-    assert mean == pytest.approx(story.explanation.parts["predicted detail, round 1"], abs=1e-3)
+    assert mean == pytest.approx(story.pixel.explanation.parts["predicted detail, round 1"], abs=1e-3)
     assert cards[0]["Posteriors"].values.sum() == pytest.approx(1)
 
 
@@ -91,19 +90,19 @@ def test_gmm_detail_is_the_mean_of_the_marked_pixels(compared):
 @pytest.mark.parametrize("pixel", [(0, 0), (95, 127), (41, 62)])
 def test_any_pixel_has_cards_that_can_be_drawn(compared, method, pixel):
     story, cards = cards_of(compared, method, pixel)
-    assert np.clip(story.explanation.value, 0, 255) == pytest.approx(
+    assert np.clip(story.pixel.explanation.value, 0, 255) == pytest.approx(
         compared.pane(method).result.pixels[pixel], abs=0.501
     )
-    assert len(cards[0]) >= 5
-    for card in cards[story.loudest].values():
+    assert len(cards[0]) >= 6
+    for card in cards[story.largest].values():
         if hasattr(card, "tiles"):
             assert card.limits[0] < card.limits[1]
 
 
 @pytest.mark.parametrize("method", ["vq", "gmm"])
 def test_survey_shares_and_gains(compared, method):
-    result = compared.pane(method).result
-    found = survey(result.fitted, TRUTH, Region(0, 0, 48, 64))
+    pane = compared.pane(method)
+    found = survey(pane.spec.classes(pane.result.fitted), TRUTH, Region(0, 0, 48, 64))
     label = found.order("use")[0]
     mask = np.kron(found.labels == label, np.ones((2, 2), bool))
     assert found.shares[label] == pytest.approx(mask.mean()) == found.shares.max()
@@ -121,7 +120,7 @@ def test_orientation_is_that_of_the_edge():
 
 
 def test_projection_is_principal_component_analysis(compared):
-    projection = Projection.of(compared.pane("vq").result.fitted.enlarger)
+    projection = Projection.of(compared.pane("vq").result.fitted.enlarger.examples.features)
     variance = (projection.features @ projection.axes.T).var(axis=0, ddof=1)
     np.testing.assert_allclose(variance, PCA(2).fit(projection.features).explained_variance_, rtol=1e-3)
 
@@ -129,8 +128,9 @@ def test_projection_is_principal_component_analysis(compared):
 @pytest.mark.parametrize("method", ["vq", "gmm"])
 def test_replay_ends_on_the_panes_own_model(compared, method):
     pane = compared.pane(method)
-    frames, curves = replay(compared.source.problem, pane.method, pane.spec.parameters)
-    shown = survey(pane.result.fitted, None, Region(0, 0, 8, 8)).tiles
+    classes = pane.spec.classes(pane.result.fitted)
+    _, frames, curves = classes.replay(lambda done: None)
+    shown = survey(classes, None, Region(0, 0, 8, 8)).tiles
     np.testing.assert_allclose(frames[-1].tiles, shown, atol=1e-4)
     assert len(curves[0].x) == len(frames)
     assert [curve.title[:3] for curve in curves] == {"vq": ["LBG", "LMS"], "gmm": ["EM ", "BIC"]}[method]

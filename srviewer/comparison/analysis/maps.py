@@ -7,11 +7,9 @@ import numpy as np
 
 from srviewer.comparison.source import Source
 from srviewer.imaging.arrays import Array, Image, Plane, type_white
-from srviewer.imaging.kernels import BICUBIC
-from srviewer.imaging.metrics import scored_planes, ssim_map
+from srviewer.imaging.similarity import scored_planes, ssim_map
 from srviewer.imaging.tiling import Region, cut
-from srviewer.methods.core.engine import Fitted
-from srviewer.methods.interpolation import Interpolator
+from srviewer.methods.core.registry import PLAIN_METHOD, resolve
 from srviewer.runtime.parallel import Progress, map_parallel, no_progress
 
 MAX_MAP_PIXELS = 2**22
@@ -113,7 +111,7 @@ def compute_map(
 def _measure(
     kind: MapKind, pixels: Image, source: Source, channel: str, rival: Image | None
 ) -> Callable[[Region], Plane]:
-    truth, scale = source.truth, source.scale
+    truth, plain = source.truth, resolve(PLAIN_METHOD).fit(source.problem)
 
     def error(result: Image | None, tile: Region) -> Plane:
         assert result is not None and truth is not None
@@ -126,7 +124,7 @@ def _measure(
         return ssim_map(cut(pixels, around), cut(truth, around), channel)[inner, inner]
 
     def detail(tile: Region) -> Plane:
-        bicubic = Fitted(source.problem, Interpolator(scale, BICUBIC)).render_output(tile)
+        bicubic = plain.render_output(tile)
         return np.subtract(*scored_planes(pixels[tile.slices], bicubic, "y"))[0]
 
     return {

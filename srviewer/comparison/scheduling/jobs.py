@@ -3,9 +3,9 @@
 import dataclasses
 from collections.abc import Callable
 
+from srviewer.comparison.drafts import Draft, JobState
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.results import Result
-from srviewer.comparison.scheduling.drafts import Draft, JobState
 from srviewer.comparison.source import Source, fixed_result, read_at_output_size
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Image

@@ -9,7 +9,7 @@ from srviewer.gui.panels.protocol_controls import ProtocolControls
 from srviewer.gui.widgets.banner import Banner
 from srviewer.gui.widgets.controls import column, holding, label, row
 from srviewer.gui.widgets.table_view import TableView
-from srviewer.workflows.scores import NO_TRUTH, score_table
+from srviewer.workflows.scores import NO_TRUTH, pane_table
 
 
 class ScoresPanel(QWidget):
@@ -35,7 +35,7 @@ class ScoresPanel(QWidget):
         if not self.isVisible():
             return
         comparison = self._comparison
-        table = score_table(comparison.panes, comparison.baseline, comparison.setup)
+        table = pane_table(comparison.panes, comparison.baseline, comparison.setup)
         self.table.show_table(table)
         scored = comparison.pane("truth") is not None
         self.conditions.setText(f"Whole image, {table.protocol}" if scored else NO_TRUTH)

@@ -19,9 +19,9 @@ from srviewer.gui.viewer.tools import PaneEvent
 from srviewer.gui.widgets.controls import button, describe, row
 from srviewer.gui.widgets.dock import Dock
 from srviewer.imaging.arrays import Array
-from srviewer.runtime.parallel import Progress
+from srviewer.methods.core.cards import ScatterCard
+from srviewer.methods.core.classes import Codebook
 from srviewer.runtime.scheduler import Latest, Work
-from srviewer.teaching.clouds import Cloud, Projection, classes_of, learned
 from srviewer.teaching.lessons import Cue
 from srviewer.teaching.survey import ORDERS, Survey, class_colours, survey
 
@@ -30,7 +30,7 @@ _ENDS = {"use": ("Most used", "least"), "orientation": ("0°", "180°"), "gain":
 
 
 class CodebookView(MethodView):
-    methods: tuple[str, ...] = ("vq", "vq-lookup")
+    needs: type = Codebook
     wanted_height = 176
     noun, tile_meaning, share_name = "Class", "each codevector, with its", "share of the patches"
     surveyed_side = 1024
@@ -40,7 +40,7 @@ class CodebookView(MethodView):
         self.chosen: int | None = None
         self._cued_pixel: tuple[int, int] | None = None
         self._palette = np.empty((0, 3), np.uint8)
-        self._cloud: Cloud | None = None
+        self._cloud: ScatterCard | None = None
         self._projecting = Latest(self.scheduler, self._take_cloud)
 
         self.tiles = gallery(self.dock.windowTitle(), "Click a tile to light up its patches.")
@@ -78,9 +78,9 @@ class CodebookView(MethodView):
         self._match_controls()
 
     def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
-        fitted, region = result.fitted, self.region_in_view(source, self.surveyed_side)
-        assert fitted is not None
-        return region, lambda progress: survey(fitted, source.truth, region, progress)
+        spec, fitted, region = pane.spec, result.fitted, self.region_in_view(source, self.surveyed_side)
+        assert spec is not None and fitted is not None
+        return region, lambda progress: survey(spec.classes(fitted), source.truth, region, progress)
 
     def present(self) -> None:
         self._match_controls()
@@ -119,7 +119,7 @@ class CodebookView(MethodView):
             for pane_id in (self.pane_id, *([] if label is None else [INPUT])):
                 self.viewer.set_overlay(self, pane_id, overlay)
         if self._cloud and self.cloud_button.isChecked():
-            self.plot.show_cloud(self._cloud, self._palette, label)
+            self.plot.show_scatter(self._cloud, self._palette, label)
         quantity = {"use": self.share_name, "orientation": "edge's direction", "gain": "gain in dB"}[
             self._order
         ]
@@ -208,17 +208,11 @@ class CodebookView(MethodView):
         self.choose(selected[0].data(_CLASS) if selected else None)
 
     def _project(self) -> None:
-        pane = self.comparison.pane(self.pane_id)
-        if not (self.cloud_button.isChecked() and pane and pane.result and pane.result.fitted):
-            return
-        model = learned(pane.result.fitted.enlarger)
+        if self.cloud_button.isChecked():
+            classes = self.found.classes
+            self._projecting.request(classes.fitted, lambda progress: classes.scatter())
 
-        def work(progress: Progress) -> Cloud:
-            return Projection.of(model).cloud(classes_of(model))
-
-        self._projecting.request(model, work)
-
-    def _take_cloud(self, cloud: Cloud) -> None:
+    def _take_cloud(self, cloud: ScatterCard) -> None:
         self._cloud = cloud
         self.choose(self.chosen)
 

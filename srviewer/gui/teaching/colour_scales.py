@@ -15,12 +15,16 @@ SCALES = {"grey": GREY, "signed": DETAIL.colours}
 HIGHLIGHT = "#ffd60a"
 
 
-def coloured(values: Array, scale: Array, limits: tuple[float, float]) -> QImage:
-    """NaN is transparent."""
+def coloured(values: Array, scale: Array, limits: tuple[float, float], under: Array | None = None) -> QImage:
+    """NaN is transparent. A picture ``under`` the values shows through as they near the scale's middle."""
     low, high = limits
-    steps = np.nan_to_num((values - low) / (high - low)).clip(0, 1) * (len(scale) - 1)
-    opacity = np.where(np.isnan(values), 0, 255).astype(np.uint8)
-    return image_from(np.dstack([scale[np.rint(steps).astype(int)], opacity]))
+    places = np.nan_to_num((values - low) / (high - low)).clip(0, 1)
+    pixels = scale[np.rint(places * (len(scale) - 1)).astype(int)]
+    if under is not None:
+        grey = 40 + 175 * (under - under.min()) / (np.ptp(under) or 1)
+        cover = np.sqrt(np.abs(2 * places - 1))[..., None]  # so that a filter's faint outer weights show too
+        pixels = np.rint(cover * pixels + (1 - cover) * grey[..., None]).astype(np.uint8)
+    return image_from(np.dstack([pixels, np.where(np.isnan(values), 0, 255).astype(np.uint8)]))
 
 
 def tile_icon(picture: QPixmap) -> QIcon:

@@ -18,7 +18,8 @@ from srviewer.gui.viewer.tools import PaneEvent, PaneTool
 from srviewer.gui.widgets.controls import ElidedLabel, button, column, holding, label, plain_tip, row
 from srviewer.gui.widgets.dock import Dock
 from srviewer.imaging.tiling import Region
-from srviewer.methods.core.registry import get_method
+from srviewer.methods.core.method import Method
+from srviewer.methods.core.registry import PAPER_METHODS, get_method
 from srviewer.runtime.priority import Priority
 from srviewer.runtime.scheduler import Latest, Work
 from srviewer.teaching.lessons import Cue
@@ -51,9 +52,8 @@ class _Hooks(PaneTool):
 class MethodView(DockView):
     """It follows the selected pane if that suits it, and otherwise the last one that did."""
 
-    methods: tuple[str, ...] = ()
-    """Those that it can show. Empty stands for all."""
-    usual_method = "vq"
+    needs: type | None = None
+    """The kind of ``Classes`` that a method must have to be shown here."""
     wanted_height = 270
     priority = Priority.REQUEST
 
@@ -67,7 +67,7 @@ class MethodView(DockView):
         self._hooks, self._failed = _Hooks(self), False
         self._result: Result | None = None
         self._sized_for: tuple[bool, bool] | None = None
-        method = get_method(self.usual_method)
+        method = next(filter(self._can_show, map(get_method, PAPER_METHODS)))
         self.notice, self.body = label(muted=True), QWidget()
         self.offer = button(
             f"Show {method.title}", method.summary, lambda: self.comparison.show_method(method.name)
@@ -130,7 +130,7 @@ class MethodView(DockView):
         return window_around(source.problem.shape, camera.y / source.scale, camera.x / source.scale, side)
 
     def suits(self, pane: Pane) -> bool:
-        return pane.method is not None and (not self.methods or pane.method.name in self.methods)
+        return pane.method is not None and self._can_show(pane.method)
 
     # Following
 
@@ -172,6 +172,9 @@ class MethodView(DockView):
             self.nudge(_NUDGES[Qt.Key(event.key())])
         else:
             event.ignore()
+
+    def _can_show(self, method: Method) -> bool:
+        return self.needs is None or (method.classes is not None and issubclass(method.classes, self.needs))
 
     def _let_go(self) -> None:
         self._latest.forget()

@@ -4,20 +4,14 @@ from srviewer.gui.teaching.codebook import CodebookView
 from srviewer.gui.teaching.tiles import TilePanel
 from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.widgets.dock import Dock
+from srviewer.methods.core.classes import SoftClasses
 from srviewer.methods.core.records import Curve
-from srviewer.methods.gmm.prior import Prior
 from srviewer.runtime.priority import Priority
 from srviewer.runtime.scheduler import Latest
-from srviewer.teaching.cards import Tile, TileCard
-from srviewer.teaching.clouds import learned
-from srviewer.teaching.replay import watch
-
-_EIGENPATCHES = 4
 
 
 class MixtureView(CodebookView):
-    methods = ("gmm",)
-    usual_method = "gmm"
+    needs = SoftClasses
     wanted_height = 270
     noun, tile_meaning = "Component", "each Gaussian of round 1, with its"
     surveyed_side = 512
@@ -35,10 +29,8 @@ class MixtureView(CodebookView):
     def present(self) -> None:
         super().present()
         self.weights.setVisible(not self.cloud_button.isChecked())
-        pane = self.comparison.pane(self.pane_id)
-        if self.found and pane and pane.spec and pane.result and pane.result.fitted:
-            task = pane.result.fitted.problem, pane.spec.method, pane.spec.parameters
-            self._choosing.request(pane.result, lambda progress: watch(*task, progress)[1].curves[-1])
+        if self.found:
+            self._choosing.request(self.found.classes.fitted, self.found.classes.criterion)
 
     def withdraw(self) -> None:
         super().withdraw()
@@ -50,24 +42,8 @@ class MixtureView(CodebookView):
         super().choose(label)
         if self.found is None:
             return
-        prior = self._prior()
-        weights = prior.classifier.mixture.weights
-        self.weights.show_bars("Weights", "Component", "Weight", weights, label)
-        label = int(self.found.order("use")[0]) if label is None else label
-        low, high = (patches[label] for patches in prior.eigenpatches(_EIGENPATCHES))
-        tiles = [Tile(patch.reshape(prior.grid.side, -1)) for patch in (*low, *high[: len(low)])]
-        title, caption = (
-            f"Eigenpatches of {label}",
-            "Above, the low band. Below, the high band.",
-        )
-        self.eigenpatches.show_card(TileCard(title, caption, tiles, columns=len(low)))
-
-    def _prior(self) -> Prior:
-        pane = self.comparison.pane(self.pane_id)
-        assert pane and pane.result and pane.result.fitted
-        prior = learned(pane.result.fitted.enlarger)
-        assert isinstance(prior, Prior)
-        return prior
+        self.weights.show_bars(self.found.classes.weights(), label)
+        self.eigenpatches.show_card(self.found.cards[self.found.order("use")[0] if label is None else label])
 
     def _show_criterion(self, curve: Curve) -> None:
-        self.criterion.show_curve(curve, curve.x[curve.y.argmin()], logarithmic=True)
+        self.criterion.show_curve(curve, curve.x[curve.y.argmin()])

@@ -15,10 +15,10 @@ from srviewer.gui.widgets.controls import button
 from srviewer.gui.widgets.theme import Appearance, colours
 from srviewer.imaging.arrays import Array
 from srviewer.imaging.files import write_image
+from srviewer.methods.core.cards import BarCard, ScatterCard
 from srviewer.methods.core.records import Curve
 from srviewer.runtime.atomic import write_text
 from srviewer.runtime.scheduler import Scheduler
-from srviewer.teaching.clouds import Cloud
 from srviewer.workflows.tables import Column, Table
 
 _EXPORT_ZOOM = 3
@@ -61,11 +61,11 @@ class Plot(pg.PlotWidget):
         self.getPlotItem().clear()
         self._restyle()
 
-    def show_curve(self, curve: Curve, marked: float | None = None, logarithmic: bool = False) -> None:
+    def show_curve(self, curve: Curve, marked: float | None = None) -> None:
         """``marked`` is the x of a point to ring."""
         self.begin(curve.title, curve.x_label, curve.y_label, curve.x, curve.y)
         self.getAxis("bottom").setTicks([[(x, f"{x:g}") for x in curve.x]] if 0 < len(curve.x) < 8 else None)
-        if logarithmic:
+        if curve.logarithmic:
             self._spots[:, 0] = np.log10(curve.x)
             ticks = [(np.log10(x), f"{x:g}") for x in curve.x]
             self.getAxis("bottom").setTicks([ticks[::2], ticks[1::2]])
@@ -76,24 +76,22 @@ class Plot(pg.PlotWidget):
         ringed = self._spots[(curve.x == marked) & np.isfinite(curve.y)]
         self._dots(ringed, size=14, brush=HIGHLIGHT, pen=pg.mkPen("black", width=2))
 
-    def show_bars(
-        self, title: str, x_label: str, y_label: str, values: Array, chosen: int | None = None
-    ) -> None:
-        places = np.arange(len(values))
-        self.begin(title, x_label, y_label, places, values)
+    def show_bars(self, card: BarCard, chosen: int | None = None) -> None:
+        places, values = np.arange(len(card.values)), card.values
+        self.begin(card.title, card.x_label, card.y_label, places, values)
         brushes = [HIGHLIGHT if place == chosen else colours().accent for place in places]
         self.addItem(
             pg.BarGraphItem(x=places, height=values, width=0.8, brushes=brushes, pen=colours().accent)
         )
         self.getAxis("bottom").setTicks([[(at, str(at)) for at in places[:: 1 + len(places) // 4]]])
 
-    def show_cloud(self, cloud: Cloud, palette: Array, chosen: int | None = None) -> None:
+    def show_scatter(self, card: ScatterCard, palette: Array, chosen: int | None = None) -> None:
         """Its rows are the patches and then the centres."""
-        everything = np.vstack([cloud.points, cloud.centres])
-        self.begin("Patches ● and centres ◆", "1st principal axis", "2nd axis", *everything.T)
-        kinds = ["patch"] * len(cloud.points) + ["centre"] * len(cloud.centres)
-        labels = [*cloud.labels.tolist(), *range(len(cloud.centres))]
-        columns = ["1st principal axis", "2nd principal axis", "Kind", "Class"]
+        everything = np.vstack([card.points, card.centres])
+        self.begin(card.title, card.x_label, card.y_label, *everything.T)
+        kinds = ["patch"] * len(card.points) + ["centre"] * len(card.centres)
+        labels = [*card.labels.tolist(), *range(len(card.centres))]
+        columns = [card.x_label, card.y_label, "Kind", "Class"]
         rows = [
             (*spot, kind, label) for spot, kind, label in zip(everything.tolist(), kinds, labels, strict=True)
         ]
@@ -102,16 +100,16 @@ class Plot(pg.PlotWidget):
         brushes = np.array(
             [pg.mkBrush(*colour, 200 if chosen is None else 45) for colour in palette.tolist()]
         )
-        self._dots(cloud.points, size=4, brush=brushes[cloud.labels], pen=None)
+        self._dots(card.points, size=4, brush=brushes[card.labels], pen=None)
         if chosen is not None:
-            self._dots(cloud.points[cloud.labels == chosen], size=6, brush=HIGHLIGHT, pen="black")
-        for label, outline in enumerate(() if cloud.outlines is None else cloud.outlines):
+            self._dots(card.points[card.labels == chosen], size=6, brush=HIGHLIGHT, pen="black")
+        for label, outline in enumerate(() if card.outlines is None else card.outlines):
             if chosen in (None, label):
                 self.addItem(pg.PlotCurveItem(*outline.T, pen=theme.text, antialias=True), ignoreBounds=True)
-        self._dots(cloud.centres, size=9, symbol="d", brush=theme.text, pen=theme.panel)
+        self._dots(card.centres, size=9, symbol="d", brush=theme.text, pen=theme.panel)
         if chosen is not None:
             self._dots(
-                cloud.centres[[chosen]], size=18, symbol="d", brush=HIGHLIGHT, pen=pg.mkPen("black", width=2)
+                card.centres[[chosen]], size=18, symbol="d", brush=HIGHLIGHT, pen=pg.mkPen("black", width=2)
             )
 
     def export(self) -> None:

@@ -119,12 +119,12 @@ class SweepView(MethodView):
         field, scored = self.field, source is not None and source.truth is not None
         values, scores, seconds = np.array(self.trials, float).reshape(-1, 3).T
         curves = [
-            Curve("Quality", field.label, "PSNR (dB)", values, scores),
-            Curve("Time, with fitting", field.label, "Seconds", values, seconds),
+            Curve("Quality", field.label, "PSNR (dB)", values, scores, field.logarithmic),
+            Curve("Time, with fitting", field.label, "Seconds", values, seconds, field.logarithmic),
         ]
         columns = [Column(title) for title in (field.name, "PSNR (dB)", "Seconds")]
         for plot, curve in zip((self.psnr, self.time), curves, strict=True):
-            plot.show_curve(curve, pane.spec.values[field.name], field.logarithmic)
+            plot.show_curve(curve, pane.spec.values[field.name])
             plot.table = Table(
                 columns, self.trials, f"{full_title(pane)}; {conditions(self.comparison.setup)}"
             )

@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from srviewer.gui.teaching.colour_scales import HIGHLIGHT, SCALES, ColourBar, coloured
-from srviewer.gui.widgets.controls import column, label
+from srviewer.gui.widgets.controls import column, label, plain_tip
 from srviewer.gui.widgets.theme import colours
-from srviewer.teaching.cards import Tile, TileCard
+from srviewer.methods.core.cards import Tile, TileCard
 
 _GAP = 4
 
@@ -26,7 +26,7 @@ class TileGrid(QWidget):
     def show_card(self, card: TileCard) -> None:
         scale, limits = SCALES[card.colours], card.limits
         self.tiles, self._columns = card.tiles, card.columns
-        self._images = [coloured(tile.values, scale, limits) for tile in card.tiles]
+        self._images = [coloured(tile.values, scale, limits, tile.under) for tile in card.tiles]
         self.update()
 
     def minimumSizeHint(self) -> QSize:
@@ -91,4 +91,4 @@ class TilePanel(QWidget):
         self.grid.show_card(card)
         self._bar.show_limits(SCALES[card.colours], card.limits)
         self.setAccessibleName(card.title)
-        self.setToolTip(f"{card.title}. {card.caption}")
+        self.setToolTip(plain_tip(f"{card.title}. {card.caption}"))

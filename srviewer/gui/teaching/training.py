@@ -16,18 +16,18 @@ from srviewer.gui.teaching.tiles import TilePanel
 from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.widgets.controls import button, row
 from srviewer.gui.widgets.dock import Dock
+from srviewer.methods.core.cards import Tile, TileCard
+from srviewer.methods.core.classes import Classes, Replay
 from srviewer.runtime.priority import Priority
 from srviewer.runtime.scheduler import Work
-from srviewer.teaching.cards import Tile, TileCard
 from srviewer.teaching.lessons import Cue
-from srviewer.teaching.replay import Replay, replay
 from srviewer.teaching.survey import class_colours
 
 _FRAME_MS = 450
 
 
 class TrainingView(MethodView):
-    methods = ("vq", "vq-lookup", "gmm")
+    needs = Classes
     wanted_height = 290
     priority = Priority.REPLAY
 
@@ -49,9 +49,9 @@ class TrainingView(MethodView):
         self._timer.timeout.connect(self._advance)
 
     def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
-        spec = pane.spec
-        assert spec is not None
-        return None, lambda progress: replay(source.problem, spec.method, spec.parameters, progress)
+        spec, fitted = pane.spec, result.fitted
+        assert spec is not None and fitted is not None
+        return None, lambda progress: spec.classes(fitted).replay(progress)
 
     def present(self) -> None:
         found: Replay = self.found
@@ -59,7 +59,7 @@ class TrainingView(MethodView):
             self.slider.setRange(0, len(found.frames) - 1)
         self.curves[1].setVisible(len(found.curves) > 1)
         for curve in found.curves[1:]:
-            self.curves[1].show_curve(curve, logarithmic=curve.title == "BIC")
+            self.curves[1].show_curve(curve)
         self.show_frame(self._wanted)
 
     def withdraw(self) -> None:
@@ -76,11 +76,10 @@ class TrainingView(MethodView):
         frame = found.frames[self._wanted]
         with QSignalBlocker(self.slider):
             self.slider.setValue(self._wanted)
-        self.cloud.show_cloud(frame.cloud, class_colours(np.arange(len(frame.tiles))))
-        title = "Codevectors" if frame.cloud.outlines is None else "Components"
+        self.cloud.show_scatter(frame.scatter, class_colours(np.arange(len(frame.tiles))))
         caption = "The plot's centres, drawn as patches."
         tiles = [Tile(tile) for tile in frame.tiles]
-        self.tiles.show_card(TileCard(f"{title}: {len(tiles)}", caption, tiles, "grey", reach=2))
+        self.tiles.show_card(TileCard(f"{found.noun}: {len(tiles)}", caption, tiles, "grey", reach=2))
         self.curves[0].show_curve(found.curves[0], found.curves[0].x[self._wanted])
         self.say(f"pass {self._wanted}. {frame.event}")
 

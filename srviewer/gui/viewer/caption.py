@@ -1,6 +1,5 @@
 """The words that go with a pane: its caption above, and a notice in it when it has no picture to show."""
 
-import math
 from collections.abc import Callable
 
 from PySide6.QtCore import QRect, Qt, Signal
@@ -11,12 +10,8 @@ from srviewer.comparison.panes import Pane
 from srviewer.comparison.source import size_text
 from srviewer.comparison.state import Comparison
 from srviewer.gui.widgets.controls import ElidedLabel, button, column, icon_button, label, plain_tip, row
-from srviewer.imaging.metrics import Score
+from srviewer.imaging.metrics import METRICS, Score
 from srviewer.workflows.scores import best_pane, conditions, gain_over
-
-
-def psnr_text(psnr: float) -> str:
-    return "∞" if math.isinf(psnr) else f"{psnr:.2f}"
 
 
 def seconds_text(seconds: float) -> str:
@@ -85,7 +80,7 @@ def _wordings(score: Score, baseline: Score | None) -> list[str]:
     """From the fullest to the shortest."""
     gain = gain_over(baseline, score)
     gained = f" ({gain:+.2f})".replace("-", "−") if gain else ""
-    psnr, ssim = f"{psnr_text(score.psnr)} dB", f"{score.ssim:.4f}"
+    psnr, ssim = METRICS["psnr"].text(score.psnr) + " dB", METRICS["ssim"].text(score.ssim)
     return [
         f"PSNR {psnr}{gained}   SSIM {ssim}",
         f"{psnr}{gained}   SSIM {ssim}",

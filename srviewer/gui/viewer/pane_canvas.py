@@ -16,9 +16,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
+from srviewer.comparison.drafts import Draft
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.pyramid import Pyramid
-from srviewer.comparison.scheduling.drafts import Draft
 from srviewer.gui.viewer.canvas import Canvas
 from srviewer.gui.viewer.gestures import Gestures
 from srviewer.gui.viewer.layer import Layer

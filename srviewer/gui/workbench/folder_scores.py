@@ -14,12 +14,14 @@ from srviewer.gui.widgets.banner import Banner
 from srviewer.gui.widgets.controls import ElidedLabel, button, column, describe, label, plain_tip, row
 from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.widgets.table_view import TableView
+from srviewer.imaging.metrics import METRICS
 from srviewer.methods.core.engine import check_scale
 from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.parallel import Progress
 from srviewer.runtime.priority import Priority
 from srviewer.workflows.datasets import find_dataset
 from srviewer.workflows.evaluation import Conditions, Evaluation, Row, evaluate
+from srviewer.workflows.scores import score_table
 from srviewer.workflows.tables import Cell, Column, Table
 
 _TASK = "evaluate a folder"
@@ -39,7 +41,7 @@ class FolderScores(QWidget):
         self.images.row_chosen.connect(self._open)
         self.means = TableView("Mean scores", "Each method's mean over the folder.")
         self.measure = describe(QComboBox(), "Measure", "The score to list for each image.")
-        self.measure.addItems(["PSNR (dB)", "SSIM"])
+        self.measure.addItems([metric.heading for metric in METRICS.values()])
         self.measure.currentIndexChanged.connect(self._show)
         self.status = ElidedLabel(muted=True)
         self.status.setText("Scores the methods on show, with their settings, on every image in a folder.")
@@ -136,20 +138,12 @@ class FolderScores(QWidget):
         groups = [rows[start : start + len(means)] for start in range(0, len(rows), len(means) or 1)]
         self._images = [group[0] for group in groups]
         protocol = f"{len(groups)} images; {evaluation.describe()}" if evaluation else ""
-        columns = [
-            Column("Method"),
-            Column("PSNR (dB)", 2, max),
-            Column("SSIM", 4, max),
-            Column("Time (s)", 3),
-        ]
-        cells = [(mean.label, mean.score.psnr, mean.score.ssim, mean.seconds) for mean in means]
-        self.means.show_table(Table(columns, cells, f"Mean of {protocol}"))
-        measure, decimals = self.measure.currentText(), (2, 4)[self.measure.currentIndex()]
-        columns = [Column("Image"), *(Column(mean.label, decimals) for mean in means)]
-        by_image: list[tuple[Cell, ...]] = [
-            (g[0].image, *(row.score[self.measure.currentIndex()] for row in g)) for g in groups
-        ]
-        self.images.show_table(Table(columns, by_image, f"{measure} of {protocol}"))
+        scores = [([mean.label], mean.score, mean.seconds) for mean in means]
+        self.means.show_table(score_table(["Method"], scores, f"Mean of {protocol}"))
+        name, metric = list(METRICS.items())[self.measure.currentIndex()]
+        columns = [Column("Image"), *(Column(mean.label, metric.decimals) for mean in means)]
+        by_image: list[tuple[Cell, ...]] = [(g[0].image, *(row.score[name] for row in g)) for g in groups]
+        self.images.show_table(Table(columns, by_image, f"{metric.heading} of {protocol}"))
         for copier in (*self.copy_means.values(), *self.copy_images.values()):
             copier.setEnabled(bool(rows))
 

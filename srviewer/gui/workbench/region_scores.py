@@ -16,7 +16,7 @@ from srviewer.imaging.metrics import Score, score
 from srviewer.imaging.tiling import Region
 from srviewer.runtime.parallel import Progress
 from srviewer.runtime.scheduler import Latest
-from srviewer.workflows.scores import NO_TRUTH, conditions
+from srviewer.workflows.scores import NO_TRUTH, conditions, metric_cells, metric_columns
 from srviewer.workflows.tables import Column, Table
 
 _AREAS = {
@@ -96,15 +96,9 @@ class RegionScores(DockView):
         self._show({})
 
     def _show(self, scores: dict[str, Score]) -> None:
-        columns = [Column("Method")]
-        for part in ("Region", "Whole image"):
-            columns += [Column(f"{part} PSNR (dB)", 2, max), Column(f"{part} SSIM", 4, max)]
-
-        def numbers(found: Score | None) -> tuple[float | None, ...]:
-            return (found.psnr, found.ssim) if found else (None, None)
-
+        columns = [Column("Method"), *metric_columns("Region "), *metric_columns("Whole ")]
         panes = [pane for pane in self.comparison.panes if pane.is_scored]
-        rows = [(pane.title, *numbers(scores.get(pane.id)), *numbers(pane.score)) for pane in panes]
+        rows = [(pane.title, *metric_cells(scores.get(pane.id)), *metric_cells(pane.score)) for pane in panes]
         self.table.show_table(
             Table(columns, rows, f"{self.place.text()}; {conditions(self.comparison.setup)}")
         )

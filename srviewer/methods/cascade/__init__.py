@@ -6,6 +6,7 @@ Read in this order: ``patches``, ``stage``, ``enlarger``; then ``examples``, ``t
 from srviewer.imaging.kernels import BICUBIC, BOX
 from srviewer.methods.cascade.conditions import Condition
 from srviewer.methods.cascade.enlarger import Cascade, GraphicsCascade
+from srviewer.methods.cascade.explanation import vote_cards
 from srviewer.methods.cascade.parameters import PLANS, CascadeParameters
 from srviewer.methods.cascade.storage import load_stage, stage_count
 from srviewer.methods.cascade.training import train
@@ -51,4 +52,5 @@ CASCADE = Method(
     model_format=SRMODEL,
     training=Training(train, not_trained=("model", "quality", "noise"), quick={"effort": "fast"}),
     warm_ups=({"effort": "fast", "input": "clean"},),
+    vote_cards=vote_cards,
 )

@@ -10,9 +10,9 @@ from srviewer.imaging.arrays import Plane
 from srviewer.imaging.kernels import BICUBIC, NEAREST, Kernel
 from srviewer.imaging.planes import LUMA_WEIGHTS
 from srviewer.imaging.resampling import enlarge, shrink
+from srviewer.methods.cascade.explanation import class_map, stage_votes
 from srviewer.methods.cascade.patches import Guide
 from srviewer.methods.cascade.stage import Stage
-from srviewer.methods.cascade.votes import class_map, stage_votes
 from srviewer.methods.common.consistency import back_projection
 from srviewer.methods.core.interface import Enlarger
 from srviewer.methods.core.records import Step, Trace

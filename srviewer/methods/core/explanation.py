@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from srviewer.errors import SrviewerError
-from srviewer.imaging.arrays import Array, colour_count
+from srviewer.imaging.arrays import Array, Image, Plane, colour_count
 from srviewer.imaging.coverage import alpha_weighting
-from srviewer.imaging.planes import luma
-from srviewer.imaging.tiling import Region
+from srviewer.imaging.planes import Levels, luma, to_planes
+from srviewer.imaging.tiling import Region, cut
 from srviewer.methods.core.engine import Fitted
+from srviewer.methods.core.interface import Problem
 from srviewer.methods.core.records import Trace, Vote
 from srviewer.runtime.parallel import single_threaded_blas
 
@@ -86,3 +87,9 @@ def trace_region(fitted: Fitted, region: Region, pixel: tuple[int, int] | None =
         None if trace.labels is None else crop(trace.labels),
         [placed(vote) for vote in trace.votes],
     )
+
+
+def true_luma(truth: Image, problem: Problem, region: Region) -> Plane:
+    """A region of the truth in the method's working units, mirrored past its border."""
+    levels = problem.levels if truth.dtype == problem.image.dtype else Levels.of_type(truth)
+    return np.nan_to_num(luma(to_planes(cut(truth, region), levels)), posinf=1, neginf=0)

@@ -6,9 +6,13 @@ from typing import Any
 
 from srviewer.imaging.arrays import Array
 from srviewer.imaging.kernels import Kernel
+from srviewer.methods.core.cards import Card
+from srviewer.methods.core.classes import Classes
 from srviewer.methods.core.interface import SCALES, Enlarger, Problem, TrainingSet
 from srviewer.methods.core.model import ModelFormat
 from srviewer.methods.core.parameters import Parameter, describe
+from srviewer.methods.core.pixel_cards import ExplainedPixel, plain_pixel_cards, plain_vote_cards
+from srviewer.methods.core.records import Vote
 from srviewer.runtime.parallel import Progress
 
 BEST = "Best"
@@ -56,6 +60,12 @@ class Method:
     training: Training | None = None
     warm_ups: tuple[Values, ...] = ()
     """Settings that between them call each of its compiled functions."""
+    vote_cards: Callable[[ExplainedPixel, Vote], list[Card]] = plain_vote_cards
+    """Shows how one patch came to add what it did to a pixel."""
+    pixel_cards: Callable[[ExplainedPixel], list[Card]] = plain_pixel_cards
+    """Shows how a pixel was made, where the method records no votes."""
+    classes: type[Classes] | None = None
+    """Set if it sorts patches into classes that can be shown. Its trace must then hold their labels."""
 
     @property
     def fields(self) -> tuple[Parameter, ...]:

@@ -1,4 +1,4 @@
-"""What a method records about its own work when asked. The teaching views draw these and nothing else."""
+"""What a method records about its own work when asked. Its explanations are made from these."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -46,8 +46,10 @@ class Vote:
     gain: float = 1.0
     offset: float = 0.0
     """With ``gain``, undoes the normalisation."""
+    voter: int = 0
+    """Tells apart the predictors that each vote on one patch, such as the trees of a forest."""
     details: dict[str, Array] = field(default_factory=dict)
-    """What is particular to the method, such as ``distances``, ``posteriors`` or ``path``."""
+    """What is particular to the method, such as ``distances``. Only its own cards read these."""
 
     @property
     def prediction(self) -> Array:
@@ -82,6 +84,8 @@ class Curve:
     y_label: str
     x: Array
     y: Array
+    logarithmic: bool = False
+    """Whether x is best drawn so."""
 
 
 @dataclass

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from srviewer.errors import SrviewerError
+from srviewer.methods.core.classes import Classes
 from srviewer.methods.core.engine import Fitted, check_scale
 from srviewer.methods.core.interface import Problem
 from srviewer.methods.core.method import BEST, Method, Values
@@ -55,6 +56,10 @@ class MethodSpec:
         self.checked_scale(problem.scale)
         with single_threaded_blas():
             return Fitted(problem, self.method.fit(problem, self.parameters, progress))
+
+    def classes(self, fitted: Fitted) -> Classes:
+        assert self.method.classes is not None
+        return self.method.classes(fitted, self.parameters)
 
     @property
     def values(self) -> dict[str, Any]:

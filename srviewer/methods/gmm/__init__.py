@@ -5,6 +5,7 @@ under its numbers. Read ``examples/gmm_paper.py``, and then ``training``, ``prio
 """
 
 from srviewer.methods.core.method import AS_PUBLISHED, Method
+from srviewer.methods.gmm.explanation import GmmComponents, vote_cards
 from srviewer.methods.gmm.parameters import PUBLISHED, GmmParameters
 from srviewer.methods.gmm.training import fit_gmm
 
@@ -18,4 +19,6 @@ GMM = Method(
     models_shrinking=True,
     other_presets={AS_PUBLISHED: PUBLISHED},
     warm_ups=({},),
+    vote_cards=vote_cards,
+    classes=GmmComponents,
 )

@@ -6,6 +6,7 @@ Sections and equations are the paper's. ``examples/vq_paper.py`` has the method 
 
 from srviewer.methods.core.method import AS_PUBLISHED, Method, Training
 from srviewer.methods.core.model import SRMODEL
+from srviewer.methods.vq.explanation import VqCodebook, vote_cards
 from srviewer.methods.vq.parameters import LookupParameters, SearchParameters, VqParameters
 from srviewer.methods.vq.training import fit, train
 
@@ -19,8 +20,10 @@ VQ = Method(
     VqParameters,
     fit,
     cost=4,
+    classes=VqCodebook,
     models_shrinking=True,
     model_format=SRMODEL,
+    vote_cards=vote_cards,
     other_presets={AS_PUBLISHED: {**_PUBLISHED, "predictor": "lms"}},
     # Agreeing with a damaged input would restore the damage.
     training=Training(train, not_trained=("training", "model"), for_damage={"constraint": "none"}),
@@ -33,8 +36,10 @@ VQ_LOOKUP = Method(
     LookupParameters,
     fit,
     cost=10,
+    classes=VqCodebook,
     models_shrinking=True,
     model_format=SRMODEL,
+    vote_cards=vote_cards,
     other_presets={AS_PUBLISHED: _PUBLISHED},
 )
 SEARCH_PASTE = Method(
@@ -46,5 +51,6 @@ SEARCH_PASTE = Method(
     cost=200,
     models_shrinking=True,
     model_format=SRMODEL,
+    vote_cards=vote_cards,
     other_presets={AS_PUBLISHED: _PUBLISHED},
 )

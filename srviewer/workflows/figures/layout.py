@@ -10,7 +10,7 @@ import numpy as np
 from srviewer.comparison.analysis.pixels import shown_crop
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.imaging.arrays import Array
-from srviewer.imaging.metrics import Score
+from srviewer.imaging.metrics import METRICS, Score
 from srviewer.imaging.planes import Levels, from_planes, to_planes
 from srviewer.imaging.resampling import resize
 from srviewer.imaging.tiling import Region
@@ -107,13 +107,17 @@ def _score_texts(
 ) -> list[Text]:
     """In three parts, since the best PSNR and the best SSIM may be in different columns."""
     all_scores = [other for other in row if other]
-    best_psnr = len(all_scores) > 1 and score.psnr == max(other.psnr for other in all_scores)
-    best_ssim = len(all_scores) > 1 and score.ssim == max(other.ssim for other in all_scores)
-    psnr = "∞" if score.psnr == np.inf else f"{score.psnr:.2f}"
+
+    def number(name: str, offset: float, room: float) -> Text:
+        is_best = len(all_scores) > 1 and score[name] == max(other[name] for other in all_scores)
+        return Text(
+            METRICS[name].text(score[name]), middle + offset * font, baseline, room * font, font, is_best
+        )
+
     return [
-        Text(psnr, middle - 2.35 * font, baseline, 3.4 * font, font, best_psnr),
+        number("psnr", -2.35, 3.4),
         Text("/", middle - 0.35 * font, baseline, font, font),
-        Text(f"{score.ssim:.4f}", middle + 2 * font, baseline, 4 * font, font, best_ssim),
+        number("ssim", 2, 4),
     ]
 
 

@@ -28,7 +28,7 @@ def test_each_lesson_plays_from_the_keyboard_while_presenting(window, settle, qt
         if isinstance(view, MethodView):
             assert view.trials if step.cue.view == "sweep" else view.found
         if step.cue.view == "explain":
-            assert view.found.explanation.pixel == step.cue.pixel
+            assert view.found.pixel.explanation.pixel == step.cue.pixel
         QTest.keyClick(window.focusWidget(), (Qt.Key.Key_Space, Qt.Key.Key_PageDown)[index % 2])
     assert not bar.isVisible()
     assert window.comparison.setup == before

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 import srviewer
 from srviewer.comparison.setup import Mode
 from srviewer.gui.teaching import codebook
+from srviewer.gui.teaching.card_strip import SumPanel
 from srviewer.gui.widgets.theme import colours
 from srviewer.imaging.files import read_image, write_image
 
@@ -113,8 +114,8 @@ def test_click_and_arrow_keys_explain_pixels(window, opened, settle, click_pane,
         press(window, key)
     settle(window)
     expected = srviewer.explain(window.comparison.source.input, (39, 62), method=method)
-    assert view.found.explanation.parts == pytest.approx(expected.parts, abs=1e-3)
-    assert f"{expected.value:.1f}" in view.values.text()
+    assert view.found.pixel.explanation.parts == pytest.approx(expected.parts, abs=1e-3)
+    assert f"{expected.value:.1f}" in view.findChild(SumPanel).values.text()
     before = view.contributions.currentIndex()
     press(window, Qt.Key.Key_Period)
     assert view.contributions.currentIndex() == (before + 1) % view.contributions.count()

@@ -16,6 +16,11 @@ def pair(window, pane_id="bilinear"):
     return window.comparison.pane(pane_id).result.pixels, window.comparison.source.truth
 
 
+def psnr_and_ssim(window):
+    score = window.comparison.pane("bilinear").score
+    return score.psnr, score.ssim
+
+
 def test_visible_and_drawn_regions_are_scored_beside_the_whole(
     window, choose, press, settle, drag_pane, click, reference_scores
 ):
@@ -26,7 +31,7 @@ def test_visible_and_drawn_regions_are_scored_beside_the_whole(
     settle(window)
     seen = window.comparison.visible_region.slices
     assert view.table.shown.rows[0][1:3] == reference_scores(result[seen], truth[seen])
-    assert view.table.shown.rows[0][3:] == reference_scores(result, truth, 2)
+    assert view.table.shown.rows[0][4:6] == reference_scores(result, truth, 2)
     window.comparison.look(camera=None)
     press(window, Qt.Key.Key_R)
     drag_pane(window, "truth", (69.5, 59.5), (20.5, 30.5))
@@ -34,9 +39,7 @@ def test_visible_and_drawn_regions_are_scored_beside_the_whole(
     assert view.table.shown.rows[0][1:3] == reference_scores(result[30:60, 20:70], truth[30:60, 20:70])
     click(view.copy_buttons["Markdown"])
     copied = QGuiApplication.clipboard().text()
-    assert all(
-        part in copied for part in ("Region PSNR", "Whole image PSNR", "Drawn region: 50 × 30 at 20, 30")
-    )
+    assert all(part in copied for part in ("Region PSNR", "Whole PSNR", "Drawn region: 50 × 30 at 20, 30"))
 
 
 def test_a_region_can_be_chosen_or_given_up_from_the_keyboard(window, press):
@@ -55,9 +58,9 @@ def test_the_protocol_can_be_changed_and_put_back(window, choose, settle, click,
     QTest.keyClick(controls.channel, Qt.Key.Key_Down)
     QTest.keyClick(controls.border, Qt.Key.Key_Up)
     settle(window)
-    assert window.comparison.pane("bilinear").score[:2] == reference_scores(*pair(window), 3, rgb=True)
+    assert psnr_and_ssim(window) == reference_scores(*pair(window), 3, rgb=True)
     click(controls.reset)
-    assert window.comparison.pane("bilinear").score[:2] == reference_scores(*pair(window), 2)
+    assert psnr_and_ssim(window) == reference_scores(*pair(window), 2)
     assert window.comparison.setup.protocol is None
 
 
@@ -107,5 +110,5 @@ def test_a_folder_is_evaluated_and_a_row_opens_its_image(
     QTest.mouseClick(view.images.viewport(), Qt.MouseButton.LeftButton, pos=first_row)
     settle(window)
     assert window.comparison.source.name == "b.png"
-    assert window.comparison.pane("bilinear").score[:2] == expected["b.png"]
+    assert psnr_and_ssim(window) == expected["b.png"]
     assert view.images.shown.rows[0][1] == window.comparison.pane("bilinear").score.psnr

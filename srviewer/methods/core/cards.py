@@ -1,5 +1,6 @@
-"""An explanation as a row of cards: small pictures, each with a line that says what it shows."""
+"""What a method hands the teaching views. They draw a card without knowing whose it is."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,6 +17,10 @@ class Tile(NamedTuple):
     mark: tuple[int, int] | None = None
     """The row and column of the pixel that is being explained."""
     chosen: bool = False
+    under: Array | None = None
+    """A grey picture of the same shape, which shows through where the values are near zero."""
+    box: tuple[float, ...] | None = None
+    """Where in the input it was cut from, if that should be outlined and labelled in the panes."""
 
 
 @dataclass(frozen=True)
@@ -50,4 +55,39 @@ class BarCard:
     values: Array
 
 
-Card = TileCard | BarCard
+@dataclass(frozen=True)
+class ScatterCard:
+    """Points in classes, with each class's centre."""
+
+    title: str
+    caption: str
+    x_label: str
+    y_label: str
+    points: Array
+    labels: Array
+    centres: Array
+    outlines: Array | None = None
+    """Classes × steps × 2: a closed line around each centre."""
+
+
+@dataclass(frozen=True)
+class SumCard:
+    title: str
+    caption: str
+    terms: Sequence[tuple[str, float]]
+    total_name: str
+    decimals: int
+    references: Sequence[tuple[str, float]] = ()
+    """Numbers to compare the total with."""
+
+    @property
+    def total(self) -> float:
+        return sum(value for _, value in self.terms)
+
+
+Card = TileCard | BarCard | ScatterCard | SumCard
+
+
+def square(vector: Array) -> Array:
+    """A flattened patch as a picture again."""
+    return vector.reshape(math.isqrt(len(vector)), -1)

@@ -7,7 +7,11 @@ import numpy as np
 from srviewer.imaging.arrays import Array
 from srviewer.methods.cascade.patches import Guide, block_places, patches_at
 from srviewer.methods.cascade.stage import Stage
+from srviewer.methods.core.cards import Card, Tile, TileCard
+from srviewer.methods.core.pixel_cards import ExplainedPixel, whole_pixels
 from srviewer.methods.core.records import Vote
+
+_PLANES = ("estimate", "input")
 
 
 def stage_votes(stage: Stage, guide: Guide, pixel: tuple[int, int], part: str) -> list[Vote]:
@@ -32,7 +36,6 @@ def stage_votes(stage: Stage, guide: Guide, pixel: tuple[int, int], part: str) -
                 "normals": normals,
                 "margins": normals @ features[: normals.shape[1]] - tree.thresholds[path[:-1]],
                 "orientation": np.array(orientation),
-                "tree": np.array(number),
             }
             votes.append(
                 Vote(
@@ -46,10 +49,41 @@ def stage_votes(stage: Stage, guide: Guide, pixel: tuple[int, int], part: str) -
                     output=int(np.flatnonzero(block_places(stage.side, pitch)[orientation] == place)[0]),
                     share=1,
                     gain=float(gain),
+                    voter=number,
                     details=details,
                 )
             )
     return votes
+
+
+def vote_cards(pixel: ExplainedPixel, vote: Vote) -> list[Card]:
+    layout, details = vote.details["layout"], vote.details
+    sorted_by = int(layout[0, 0])  # the first stage has no estimate yet, and reads the input alone
+    patch = pixel.fitted.problem.luma(whole_pixels(vote.box)) if sorted_by else vote.patch
+
+    def drawn(weights: Array, plane: int) -> Array:
+        kept = np.flatnonzero(layout[: len(weights), 0] == plane)
+        places = layout[kept, 1:] // (plane + 1)
+        places = places - places.min(axis=0)
+        picture = np.full(places.max(axis=0) + 1, np.nan)
+        picture[*places.T] = weights[kept]
+        return picture
+
+    def by_plane(weights: Array) -> list[Tile]:
+        return [Tile(drawn(weights, plane), _PLANES[plane].capitalize()) for plane in np.unique(layout[:, 0])]
+
+    splits = [
+        Tile(drawn(normal / (np.abs(normal).max() or 1), sorted_by), "yes" if node % 2 else "no")
+        for normal, node in zip(details["normals"], details["path"][1:], strict=True)
+    ]
+    question = f"Much of this pattern? The answers lead to leaf {vote.label}."
+    return [
+        TileCard("Patch", f"From the {_PLANES[sorted_by]}.", [Tile(pixel.in_levels(patch))], "grey"),
+        TileCard("Prepared", "Turned, and its contrast.", by_plane(vote.features), "grey"),
+        TileCard("Path through the tree", question, splits),
+        TileCard("Leaf's filter", "The weights for this pixel.", by_plane(vote.predictor[vote.output])),
+        *pixel.corrections,
+    ]
 
 
 def class_map(stage: Stage, guide: Guide) -> Array:
