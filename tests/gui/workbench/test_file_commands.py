@@ -27,7 +27,8 @@ def read(path):
 def test_a_dropped_result_becomes_a_scored_pane(window, photo, theirs, drop, settle, click, reference_scores):
     drop(window, theirs, on="bilinear")
     settle(window)
-    assert window.comparison.pane("outside-1").score[:2] == reference_scores(read(theirs), read(photo), 2)
+    score = window.comparison.pane("outside-1").score
+    assert (score.psnr, score.ssim) == reference_scores(read(theirs), read(photo), 2)
     click(window.banner.offer)
     assert window.comparison.source.name == "theirs.png" and window.comparison.pane("outside-1") is None
 
@@ -61,7 +62,7 @@ def test_a_pair_finds_its_scale_and_crops_the_truth(window, photo, answer, choos
     answer(small), answer(photo)
     choose(window, "Open an input and its truth…")
     pane = window.comparison.pane("bilinear")
-    assert pane.score[:2] == reference_scores(pane.result.pixels, read(photo)[:, :126], 3)
+    assert (pane.score.psnr, pane.score.ssim) == reference_scores(pane.result.pixels, read(photo)[:, :126], 3)
     answer(photo), answer(small)
     choose(window, "Open an input and its truth…")
     assert "42 × 32" in window.banner.text and window.comparison.source.name == "small.png"
