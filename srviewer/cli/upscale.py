@@ -63,13 +63,9 @@ def upscale(
     from srviewer.workflows.batch import Item, enlarge_file, plan_batch, run_batch
     from srviewer.workflows.upscaling import Recipe
 
-    size = None if (scale, width, height) == (None, None, None) else Size(scale, width, height)
-    known = (
-        None
-        if (kernel, sigma) == (None, None)
-        else degradation_from(kernel=kernel, sigma=sigma).shrink_kernel
-    )
-    recipe = Recipe.of(resolve(method, parse_settings(settings)), size, strength, known)
+    shrinking = None if kernel is None and sigma is None else degradation_from(kernel=kernel, sigma=sigma)
+    spec, known = resolve(method, parse_settings(settings)), shrinking.shrink_kernel if shrinking else None
+    recipe = Recipe.of(spec, Size.given(scale, width, height), strength, known)
     suffix = None if ending is None else "." + ending.lstrip(".")
     wanted_format = None if suffix is None else format_for(f"*{suffix}")
     check_quality(quality)
@@ -77,16 +73,9 @@ def upscale(
     if to_file:
         if wanted_format not in (None, format_for(output)):
             raise SrviewerError(f"--format {ending} does not agree with the name {output}.")
+        item = Item(sources[0], Path(output))
         with progress_bar("Enlarging") as progress:
-            _report(
-                enlarge_file(
-                    Item(sources[0], Path(output)),
-                    recipe,
-                    overwrite=overwrite,
-                    quality=quality,
-                    progress=progress,
-                )
-            )
+            _report(enlarge_file(item, recipe, overwrite=overwrite, quality=quality, progress=progress))
         return
     items = plan_batch(sources, Path(output), recipe.size.label, suffix=suffix, recursive=recursive)
     with progress_bar("Enlarging") as progress:
@@ -95,7 +84,7 @@ def upscale(
         )
     failures = [outcome.error for outcome in outcomes if outcome.error]
     if len(items) > 1:
-        say(f"Enlarged {len(items) - len(failures)} of {len(items)} images with {recipe.spec.method.name}.")
+        say(f"Enlarged {len(items) - len(failures)} of {len(items)} images with {spec.method.name}.")
     note(failures, "Error")
     raise Exit(1 if failures else 0)
 

@@ -85,6 +85,11 @@ class Degradation:
         return small
 
 
+def known_kernel(name: str | None, sigma: float = 1) -> Kernel | None:
+    """What the user says shrank an image, if they say."""
+    return None if name is None else Degradation(name, sigma).shrink_kernel
+
+
 def _compress(colours: Image, levels: Levels, quality: int) -> None:
     """Send the colours through JPEG and back, in place, with the chroma halved as cameras do."""
     import PIL.Image

@@ -33,6 +33,10 @@ class Size:
             if side is not None and not (_is_number(side) and 1 <= side < 2**31 and side % 1 == 0):
                 raise SrviewerError(f"The {name} must be a whole number of pixels, not {side!r}.")
 
+    @classmethod
+    def given(cls, scale: float | None, width: int | None, height: int | None) -> "Size | None":
+        return None if scale is None and width is None and height is None else cls(scale, width, height)
+
     def factor(self, shape: tuple[int, ...]) -> float:
         if self.scale is not None:
             return self.scale

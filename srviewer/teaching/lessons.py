@@ -76,9 +76,8 @@ def load_lesson(path: Path) -> Lesson:
 def _comparison(entry: Any, folder: Path) -> tuple[dict[str, Any], Path | None]:
     """Its entries and, if it is a file's name, the folder that the paths in that file start from."""
     if isinstance(entry, str):
-        return read_document(folder / entry, "srviewer comparison", comparison_file.FORMAT_VERSION), (
-            folder / entry
-        ).parent
+        path = folder / entry
+        return read_document(path, "srviewer comparison", comparison_file.FORMAT_VERSION), path.parent
     if not isinstance(entry, dict):
         raise SrviewerError('"comparison" must be the name of a saved comparison, or its entries in braces.')
     return entry, None

@@ -34,22 +34,16 @@ class PixelStory:
     @property
     def largest(self) -> int:
         """The patch that adds the most, among those of the first learned part."""
-        first = [
-            abs(each.value)
-            for each in self.contributions
-            if each.vote.part == self.contributions[0].vote.part
-        ]
+        patches = self.contributions
+        first = [abs(patch.value) for patch in patches if patch.vote.part == patches[0].vote.part]
         return int(np.argmax(first)) if first else 0
 
     @single_threaded_blas()
-    def cards(self, contribution: int) -> list[Card]:
+    def cards(self, index: int) -> list[Card]:
         """The sum, and then the method's own cards. This is slow enough to belong in the background."""
         if not self.contributions:
             return [self.pixel.sum_card, *self.method.pixel_cards(self.pixel)]
-        return [
-            self.pixel.sum_card,
-            *self.method.vote_cards(self.pixel, self.contributions[contribution].vote),
-        ]
+        return [self.pixel.sum_card, *self.method.vote_cards(self.pixel, self.contributions[index].vote)]
 
 
 def pixel_story(method: Method, fitted: Fitted, truth: Image | None, pixel: tuple[int, int]) -> PixelStory:

@@ -10,9 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from srviewer.errors import Cancelled, SrviewerError
+from srviewer.imaging.degradation import known_kernel
 from srviewer.imaging.files import format_for, read_header, read_image, write_image
 from srviewer.imaging.files.formats import PathLike
 from srviewer.imaging.limits import available_memory, require_room
+from srviewer.imaging.resizing import Size
+from srviewer.methods.core.registry import resolve
 from srviewer.runtime.atomic import require_writable
 from srviewer.runtime.parallel import Progress, no_progress, share, thread_count
 from srviewer.workflows.batch_plan import Item, plan_batch
@@ -49,8 +52,10 @@ def upscale_file(
 
     ``quality`` is the output file's. A method's parameter of that name goes in ``settings``.
     """
-    item = Item(Path(source), Path(output))
-    recipe = Recipe.from_keywords(scale, method, **options | dict(settings or {}))
+    size = Size.given(scale, options.pop("width", None), options.pop("height", None))
+    kernel = known_kernel(options.pop("kernel", None), options.pop("kernel_sigma", 1))
+    strength, item = options.pop("strength", 1), Item(Path(source), Path(output))
+    recipe = Recipe.of(resolve(method, {**options, **(settings or {})}), size, strength, kernel)
     return list(enlarge_file(item, recipe, overwrite=overwrite, quality=quality, progress=progress).notes)
 
 
@@ -75,13 +80,9 @@ def enlarge_file(
     result = recipe.apply(picture.pixels, share(progress, _READ, _ENLARGED), notes)
     metadata = picture.metadata.scaled(*(result.shape[axis] / picture.pixels.shape[axis] for axis in (1, 0)))
     del picture
+    writing = share(progress, _ENLARGED, 1)
     notes += write_image(
-        item.output,
-        result,
-        metadata,
-        overwrite=overwrite,
-        quality=quality,
-        progress=share(progress, _ENLARGED, 1),
+        item.output, result, metadata, overwrite=overwrite, quality=quality, progress=writing
     )
     return Outcome(item, result.shape, tuple(notes))
 

@@ -132,7 +132,7 @@ def evaluate(
     """Score each labelled method on each image. ``on_rows`` gets an image's rows as soon as it is done."""
     size = Size(check_scale(conditions.scale))
     kernel = conditions.degradation.shrink_kernel if conditions.kernel_known else None
-    recipes = {label: Recipe.of(spec, size, known_kernel=kernel) for label, spec in specs.items()}
+    recipes = {label: Recipe.of(spec, size, kernel=kernel) for label, spec in specs.items()}
     rows: list[Row] = []
     skipped, notes = list(dataset.unpaired), list[str]()
     for number, case in enumerate(dataset.cases):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from srviewer.imaging.arrays import Image
-from srviewer.imaging.degradation import Degradation
+from srviewer.imaging.degradation import known_kernel
 from srviewer.methods.core.engine import pose_problem
 from srviewer.methods.core.explanation import Explanation, explain_pixel
 from srviewer.methods.core.registry import resolve
@@ -26,6 +26,6 @@ def explain(
     >>> list(explain(image, (15, 16), method="vq").parts)
     ['interpolation', 'predicted detail', 'input constraint']
     """
-    known_kernel = None if kernel is None else Degradation(kernel, kernel_sigma).shrink_kernel
     spec = resolve(method, parameters)
-    return explain_pixel(spec.fit(pose_problem(image, spec.checked_scale(scale), known_kernel)), pixel)
+    problem = pose_problem(image, spec.checked_scale(scale), known_kernel(kernel, kernel_sigma))
+    return explain_pixel(spec.fit(problem), pixel)

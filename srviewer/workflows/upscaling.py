@@ -10,7 +10,7 @@ import numpy as np
 
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Image, Plane, as_image
-from srviewer.imaging.degradation import Degradation
+from srviewer.imaging.degradation import known_kernel
 from srviewer.imaging.kernels import BICUBIC, LANCZOS, Kernel
 from srviewer.imaging.limits import require_room
 from srviewer.imaging.planes import from_planes, to_planes
@@ -48,16 +48,8 @@ def upscale(
     >>> upscale(np.zeros((20, 30, 3), np.uint8), 1.5, "bicubic").shape
     (30, 45, 3)
     """
-    recipe = Recipe.from_keywords(
-        scale,
-        method,
-        width=width,
-        height=height,
-        strength=strength,
-        kernel=kernel,
-        kernel_sigma=kernel_sigma,
-        **parameters,
-    )
+    known = known_kernel(kernel, kernel_sigma)
+    recipe = Recipe.of(resolve(method, parameters), Size.given(scale, width, height), strength, known)
     return recipe.apply(image, progress)
 
 
@@ -76,34 +68,12 @@ class Recipe:
 
     @classmethod
     def of(
-        cls,
-        spec: MethodSpec,
-        size: Size | None = None,
-        strength: float = 1,
-        known_kernel: Kernel | None = None,
+        cls, spec: MethodSpec, size: Size | None = None, strength: float = 1, kernel: Kernel | None = None
     ) -> "Recipe":
         """A size that is left out is the model's scale, or else ×2."""
-        recipe = cls(spec, size or Size(spec.checked_scale(None)), strength, known_kernel)
+        recipe = cls(spec, size or Size(spec.checked_scale(None)), strength, kernel)
         recipe._scales()  # refuses a wrong model before any image is read
         return recipe
-
-    @classmethod
-    def from_keywords(
-        cls,
-        scale: float | None,
-        method: str | None,
-        *,
-        width: int | None = None,
-        height: int | None = None,
-        strength: float = 1,
-        kernel: str | None = None,
-        kernel_sigma: float = 1,
-        **parameters: Any,
-    ) -> "Recipe":
-        """From the keywords of ``upscale``."""
-        size = None if scale is None and width is None and height is None else Size(scale, width, height)
-        known = None if kernel is None else Degradation(kernel, kernel_sigma).shrink_kernel
-        return cls.of(resolve(method, parameters), size, strength, known)
 
     def steps(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         """The method's own enlargements on the way to the size: the least that reach it, cheapest first."""
@@ -116,7 +86,7 @@ class Recipe:
 
     def apply(self, image: Image, progress: Progress = no_progress, notes: list[str] | None = None) -> Image:
         """The enlarged image. A choice that the method made for it is added to ``notes``."""
-        image = as_image(image)
+        image, title = as_image(image), self.spec.method.title
         shape, steps = self.size.of(image.shape), self.steps(image.shape)
         require_room(shape, image.itemsize)
         problem = original = pose_problem(image, steps[0] if steps else SCALES[0], self.known_kernel)
@@ -129,9 +99,7 @@ class Recipe:
             fitted = self.spec.fit(problem, share(step, 0, _FIT_SHARE))
             running = share(step, _FIT_SHARE, 1)
             if number == 0 and notes is not None and fitted.enlarger.note:
-                notes.append(
-                    f"{self.spec.method.title} chose its settings for this input: {fitted.enlarger.note}."
-                )
+                notes.append(f"{title} chose its settings for this input: {fitted.enlarger.note}.")
             if number + 1 < len(steps):
                 problem = pose_problem(fitted.run(running), steps[number + 1])
         if _enlarged_shape(problem) == shape[:2] and (len(steps) == 1 or self.strength == 1):

@@ -32,7 +32,7 @@ _ENDS = {"use": ("Most used", "least"), "orientation": ("0°", "180°"), "gain":
 class CodebookView(MethodView):
     needs: type = Codebook
     wanted_height = 176
-    noun, tile_meaning, share_name = "Class", "each codevector, with its", "share of the patches"
+    noun, tile_meaning = "Class", "each codevector, with its"
     surveyed_side = 1024
 
     def __init__(self, viewer: Viewer, dock: Dock) -> None:
@@ -66,15 +66,8 @@ class CodebookView(MethodView):
         self.content = row(spacing=12)
         self.content.addWidget(self.tiles, 3)
         self.content.addWidget(self.plot, 2)
-        controls = [
-            self.legend,
-            self.clear_button,
-            self.order,
-            self.map_button,
-            self.cloud_button,
-            self.export,
-        ]
-        self.lay_out(controls, self.content)
+        buttons = self.map_button, self.cloud_button, self.export
+        self.lay_out([self.legend, self.clear_button, self.order, *buttons], self.content)
         self._match_controls()
 
     def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
@@ -120,10 +113,8 @@ class CodebookView(MethodView):
                 self.viewer.set_overlay(self, pane_id, overlay)
         if self._cloud and self.cloud_button.isChecked():
             self.plot.show_scatter(self._cloud, self._palette, label)
-        quantity = {"use": self.share_name, "orientation": "edge's direction", "gain": "gain in dB"}[
-            self._order
-        ]
-        hint = f"{self.tile_meaning} {quantity}. Click one to light up its patches."
+        quantities = {"use": "share of the patches", "orientation": "edge's direction", "gain": "gain in dB"}
+        hint = f"{self.tile_meaning} {quantities[self._order]}. Click one to light up its patches."
         self.say(hint if label is None else self._facts(found, label), found.region)
 
     def fit_to_room(self) -> None:
@@ -154,9 +145,7 @@ class CodebookView(MethodView):
             self._follow_tiles()
 
     def click_pane(self, event: PaneEvent) -> None:
-        if self.found and (
-            self.chosen is not None or self.map_button.isChecked() or self.cloud_button.isChecked()
-        ):
+        if self.found and (self.chosen is not None or not self.legend.isHidden()):
             label = self.found.label_at(*event.pixel)
             self.choose(None if label == self.chosen else label)
 
@@ -173,9 +162,8 @@ class CodebookView(MethodView):
         return "use" if order == "gain" and self.found and self.found.gains is None else order
 
     def _facts(self, found: Survey, label: int) -> str:
-        facts = (
-            f"{self.noun} {label}, {found.shares[label]:.1%} of patches, at {found.orientations[label]:.0f}°"
-        )
+        share, angle = found.shares[label], found.orientations[label]
+        facts = f"{self.noun} {label}, {share:.1%} of patches, at {angle:.0f}°"
         if found.gains is not None and found.shares[label]:
             facts += f", {found.gains[label]:+.1f} dB gained"
         return facts

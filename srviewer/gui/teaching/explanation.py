@@ -58,21 +58,15 @@ class ExplainView(MethodView):
         (row, column), decimals = story.pixel.explanation.pixel, story.pixel.decimals
         with QSignalBlocker(self.contributions):
             self.contributions.clear()
-            self.contributions.addItems(
-                [
-                    f"{contribution.title}, adds {contribution.value:+.{decimals}f}".replace("-", "−")
-                    for contribution in story.contributions
-                ]
-            )
+            for title, _, value in story.contributions:
+                self.contributions.addItem(f"{title}, adds {value:+.{decimals}f}".replace("-", "−"))
             self.contributions.setCurrentIndex(story.largest)
         self.contributions.setVisible(bool(story.contributions))
         pane = self.comparison.pane(self.pane_id)
         strength = " at full strength" if pane and pane.strength != 1 else ""
-        is_plain = story.method.interpolates_with
+        advice = "Click another, or use the arrow keys."
         hint = (
-            "Nothing is learned here. Click a learned method."
-            if is_plain
-            else "Click another, or use the arrow keys."
+            "Nothing is learned here. Click a learned method." if story.method.interpolates_with else advice
         )
         self.say(f"the pixel at x {column}, y {row}{strength}. {hint}")
         self._show_contribution()

@@ -95,10 +95,5 @@ class Projection:
 
     def card(self, labels: Array, centres: Array, outlines: Array | None = None) -> ScatterCard:
         """``centres`` are features, as the patches are. ``outlines`` lie in the plane already."""
-        words = (
-            "Patches ● and centres ◆",
-            "A sample of the training patches.",
-            "1st principal axis",
-            "2nd axis",
-        )
-        return ScatterCard(*words, self.features @ self.axes.T, labels, centres @ self.axes.T, outlines)
+        names = "Patches ● and centres ◆", "Some training patches.", "1st principal axis", "2nd axis"
+        return ScatterCard(*names, self.features @ self.axes.T, labels, centres @ self.axes.T, outlines)

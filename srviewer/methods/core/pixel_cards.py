@@ -62,19 +62,13 @@ def plain_pixel_cards(pixel: ExplainedPixel) -> list[Card]:
 
 def plain_vote_cards(pixel: ExplainedPixel, vote: Vote) -> list[Card]:
     """All that can be said from what every vote holds."""
-    patch, weights, caption = (
-        np.atleast_2d(vote.patch),
-        vote.predictor[vote.output],
-        "The weights for this pixel.",
-    )
+    patch, weights = np.atleast_2d(vote.patch), vote.predictor[vote.output]
+    caption = "The weights for this pixel."
     rule: Card = BarCard("Filter", caption, "Feature", "Weight", weights)
     if weights.size == patch.size:
         rule = TileCard("Filter", caption, [Tile(weights.reshape(patch.shape), under=patch)])
-    return [
-        TileCard("Patch", "As it was cut out.", [Tile(pixel.unit * patch)], "grey"),
-        rule,
-        *pixel.corrections,
-    ]
+    cut_out = TileCard("Patch", "As it was cut out.", [Tile(pixel.unit * patch)], "grey")
+    return [cut_out, rule, *pixel.corrections]
 
 
 def part_title(part: str) -> str:
