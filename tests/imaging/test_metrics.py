@@ -10,7 +10,7 @@ from srviewer.comparison.samples import SAMPLES
 from srviewer.errors import Cancelled, SrviewerError
 from srviewer.imaging.files import list_images, read_image
 from srviewer.imaging.metrics import Protocol, match_truth, score
-from srviewer.imaging.similarity import ssim_map
+from srviewer.imaging.metrics.similarity import ssim_map
 from srviewer.imaging.tiling import Region
 
 WANG = {"gaussian_weights": True, "sigma": 1.5, "use_sample_covariance": False, "data_range": 255}

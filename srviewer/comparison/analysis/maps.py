@@ -7,7 +7,7 @@ import numpy as np
 
 from srviewer.comparison.source import Source
 from srviewer.imaging.arrays import Array, Image, Plane, type_white
-from srviewer.imaging.similarity import scored_planes, ssim_map
+from srviewer.imaging.metrics.similarity import scored_planes, ssim_map
 from srviewer.imaging.tiling import Region, cut
 from srviewer.methods.core.registry import PLAIN_METHOD, resolve
 from srviewer.runtime.parallel import Progress, map_parallel, no_progress

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Image, as_image
-from srviewer.imaging.similarity import WHITE, mean_error_and_ssim
+from srviewer.imaging.metrics.similarity import WHITE, mean_error_and_ssim
 from srviewer.imaging.tiling import Region
 from srviewer.runtime.parallel import Progress, no_progress
 
