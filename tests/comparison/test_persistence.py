@@ -72,7 +72,7 @@ def test_it_reopens_to_the_same_numbers_after_its_folder_has_moved(original, fol
     path = folder.rename(folder.with_name("moved")) / "a.srcompare"
     again = reopened(path)
     assert numbers(again) == numbers(original)
-    assert len({pane.score for pane in again.panes if pane.is_scored}) == 4
+    assert len({pane.score.psnr for pane in again.panes if pane.is_scored}) == 4
     assert (again.view, again.setup.boxes) == (original.view, original.setup.boxes)
     assert load_comparison(path).warnings == ()
     assert path.stat().st_size < 2000
