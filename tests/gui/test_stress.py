@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 import srviewer
 from srviewer.comparison.results import Result
-from srviewer.comparison.scheduling.cache import Cache
+from srviewer.comparison.scheduling.cache import Cache, memoised_functions
 from srviewer.comparison.setup import Mode
 from srviewer.gui.widgets.editors import ChoiceEditor, NumberEditor, SwitchEditor
 from srviewer.imaging.files import read_image, write_image
@@ -156,6 +156,14 @@ def check_against_a_fresh_computation(window):
             )
 
 
+def empty_the_caches(comparison):
+    """They are bounded, but chance decides when they fill. What is left without them must not grow."""
+    cache = comparison.updater.cache
+    comparison.updater.cache = Cache(cache.max_bytes, cache.max_items)
+    for function in memoised_functions():
+        function.cache_clear()
+
+
 def test_random_use(empty_window, files, drop, settle, caplog):
     window, user = empty_window, User(empty_window, files, drop)
     actions = [getattr(user, name) for name in vars(User) if not name.startswith("_")]
@@ -177,8 +185,7 @@ def test_random_use(empty_window, files, drop, settle, caplog):
             read_image(path)  # whatever was saved is whole
             if path != window.comparison.setup.image:
                 path.unlink()
-        updater = window.comparison.updater  # what is left without its cache must not grow
-        updater.cache = Cache(updater.cache.max_bytes, updater.cache.max_items)
+        empty_the_caches(window.comparison)
         gc.collect()
         assert sum(type(item) is Result for item in gc.get_objects()) < results_before + 60
         assert window.workers.rest.isActive()

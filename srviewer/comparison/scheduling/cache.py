@@ -29,15 +29,15 @@ def _arrays_in(holder: object) -> dict[int, int]:
     return sizes
 
 
-def _memoised_by_methods() -> dict[int, int]:
-    """The arrays in the methods' own ``lru_cache``s, such as unpacked models, which outlive any result."""
+def memoised_functions() -> list[object]:
+    """The methods' own ``lru_cache``s. What they hold, such as an unpacked model, outlives any result."""
     modules = [module for name, module in sys.modules.copy().items() if name.startswith("srviewer.methods.")]
     values = [value for module in modules for value in vars(module).copy().values()]
-    return _arrays_in([value for value in values if hasattr(value, "cache_info")])
+    return [value for value in values if hasattr(value, "cache_info")]
 
 
 def _owned_bytes(arrays: dict[int, int]) -> int:
-    return sum(arrays[identity] for identity in arrays.keys() - _memoised_by_methods().keys())
+    return sum(arrays[identity] for identity in arrays.keys() - _arrays_in(memoised_functions()).keys())
 
 
 _Item = TypeVar("_Item")
