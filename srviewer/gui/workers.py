@@ -6,13 +6,16 @@ import sys
 
 from PySide6.QtCore import QObject, Qt, QThread, QTimer, Signal
 
+from srviewer.runtime.parallel import thread_count
 from srviewer.runtime.scheduler import Callback
 
+_M_ARENA_MAX = -8
 
-def release_free_memory() -> None:
+
+def _call_glibc(name: str, *arguments: int) -> None:
     """glibc keeps what each thread has freed, hundreds of megabytes in all. Other allocators give it back."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)
 
 
 class Worker(QThread):
@@ -41,7 +44,9 @@ class Workers(QObject):
         self._collector.timeout.connect(lambda: gc.collect(1))
         self.rest = QTimer(self, singleShot=True, interval=3000)
         """Runs out once there has been no work for a while."""
-        self.rest.timeout.connect(release_free_memory)
+        self.rest.timeout.connect(lambda: _call_glibc("malloc_trim", 0))
+        # Each waiting worker would get a heap of its own, whose free end of up to 64 MB is never trimmed.
+        _call_glibc("mallopt", _M_ARENA_MAX, thread_count() + 2)
 
     def spawn(self, work: Callback) -> None:
         if not self.alive:

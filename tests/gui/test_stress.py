@@ -1,10 +1,14 @@
-"""Seeded random use of the window while it works. ``SRVIEWER_STRESS_ACTIONS`` sets how much."""
+"""Seeded random use of the window while it works. ``SRVIEWER_STRESS_ACTIONS`` sets how much.
+
+Growth in memory and widgets can be judged from 2,000 actions on, which ``.ci/run`` asks for.
+"""
 
 import gc
 import os
 import random
 import threading
 import time
+from collections import Counter
 
 import numpy as np
 import psutil
@@ -16,14 +20,17 @@ from PySide6.QtWidgets import QApplication, QDialog
 import srviewer
 from srviewer.comparison.results import Result
 from srviewer.comparison.scheduling.cache import Cache, memoised_functions
+from srviewer.comparison.scheduling.jobs import Job
 from srviewer.comparison.setup import Mode
 from srviewer.gui.widgets.editors import ChoiceEditor, NumberEditor, SwitchEditor
+from srviewer.gui.workers import Worker
 from srviewer.imaging.files import read_image, write_image
 from srviewer.imaging.metrics import score
 from srviewer.methods.core.engine import pose_problem
 from srviewer.methods.core.parameters import values_of
 from srviewer.methods.core.registry import METHODS
 from srviewer.runtime.parallel import POOL_THREAD_NAME
+from srviewer.runtime.scheduler import Task
 
 ACTIONS = int(os.environ.get("SRVIEWER_STRESS_ACTIONS", "100"))
 SEED = int(os.environ.get("SRVIEWER_STRESS_SEED", "0"))
@@ -164,6 +171,12 @@ def empty_the_caches(comparison):
         function.cache_clear()
 
 
+def count_live_objects():
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    return Counter(map(type, gc.get_objects()))
+
+
 def test_random_use(empty_window, files, drop, settle, caplog):
     window, user = empty_window, User(empty_window, files, drop)
     actions = [getattr(user, name) for name in vars(User) if not name.startswith("_")]
@@ -171,7 +184,7 @@ def test_random_use(empty_window, files, drop, settle, caplog):
     drop(window, files[1])
     settle(window)
     megabytes, widgets = [], []
-    results_before = sum(type(item) is Result for item in gc.get_objects())
+    before = count_live_objects()
     for _ in range(max(ACTIONS // ROUND, 1)):
         for _ in range(ROUND):
             user.pick(actions)()
@@ -186,8 +199,9 @@ def test_random_use(empty_window, files, drop, settle, caplog):
             if path != window.comparison.setup.image:
                 path.unlink()
         empty_the_caches(window.comparison)
-        gc.collect()
-        assert sum(type(item) is Result for item in gc.get_objects()) < results_before + 60
+        added = count_live_objects() - before
+        assert added[Result] < 60
+        assert added[Task] == added[Job] == added[Worker] == 0
         assert window.workers.rest.isActive()
         window.workers.rest.timeout.emit()  # as if the user had paused
         megabytes.append(psutil.Process().memory_info().rss / 2**20)
