@@ -20,8 +20,8 @@ class Priority(IntEnum):
     REQUEST = auto()
     """What the user is waiting for: a file, a dialog's work, a map, an explanation."""
     IN_VIEW = auto()
-    REPLAY = auto()
-    """A view that fits a method again, which may take longer than any pane."""
+    ANALYSIS = auto()
+    """A view that measures whole results or fits a method again, which may take longer than a pane."""
     OUT_OF_VIEW = auto()
     SCORES = auto()
     SWEEP = auto()

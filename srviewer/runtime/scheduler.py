@@ -47,6 +47,7 @@ class Task:
     """What the status bar says. Without one, the task is unseen and the user cannot cancel it."""
     done: float = 0.0
     paused_seconds: float = 0.0
+    waiting: bool = True
     cancelled: bool = False
 
 
@@ -138,7 +139,9 @@ class Scheduler:
             task.done = done
             # Neither the pool's threads nor the owner's may wait: the more urgent work needs them.
             if threading.get_ident() == thread != owner:
+                task.waiting = True
                 task.paused_seconds += self._gate.wait(task)
+                task.waiting = False
             if task.cancelled:
                 raise Cancelled
 

@@ -57,7 +57,7 @@ class StatusBar(QStatusBar):
     def _show_work(self) -> None:
         tasks = [task for task in self._comparison.scheduler.tasks if task.label]
         if tasks:
-            leading = max(tasks, key=lambda task: task.done)
+            leading = max(tasks, key=lambda task: (not task.waiting, task.done))
             self.activity.setText(leading.label + (f" and {len(tasks) - 1} more" if tasks[1:] else ""))
             self.bar.setValue(round(100 * leading.done))
             self.work.show()

@@ -24,7 +24,7 @@ class MixtureView(CodebookView):
         self.content.insertWidget(1, self.eigenpatches, 2)
         for plot in self.plots[1:]:
             self.content.addWidget(plot, 2)
-        self._choosing = Latest(self.scheduler, self._show_criterion, priority=Priority.REPLAY)
+        self._choosing = Latest(self.scheduler, self._show_criterion, priority=Priority.ANALYSIS)
 
     def present(self) -> None:
         super().present()

@@ -29,7 +29,7 @@ _FRAME_MS = 450
 class TrainingView(MethodView):
     needs = Classes
     wanted_height = 290
-    priority = Priority.REPLAY
+    priority = Priority.ANALYSIS
 
     def __init__(self, viewer: Viewer, dock: Dock) -> None:
         super().__init__(viewer, dock)

@@ -17,6 +17,7 @@ from srviewer.gui.widgets.controls import button, column, describe, holding, men
 from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.workbench.boxes import Boxes
 from srviewer.runtime.parallel import Progress
+from srviewer.runtime.priority import Priority
 from srviewer.runtime.scheduler import Latest
 from srviewer.workflows.figures.content import Content
 from srviewer.workflows.figures.drawing import FORMATS, draw, save_figure
@@ -59,7 +60,7 @@ class FigureView(DockView):
         super().__init__(viewer, dock, viewer.events.setup_changed)
         self.preview, self._boxes, self._files, self._banner = Preview(), boxes, files, banner
         self.left_out: set[str] = set()
-        self._latest = Latest(self.scheduler, self._show, self._explain)
+        self._latest = Latest(self.scheduler, self._show, self._explain, Priority.ANALYSIS)
         self.crop_scores = describe(
             QCheckBox("Score each crop"),
             "Score each crop",

@@ -24,6 +24,7 @@ from srviewer.gui.widgets.theme import colours
 from srviewer.imaging.arrays import Array
 from srviewer.imaging.tiling import Region
 from srviewer.runtime.parallel import Progress
+from srviewer.runtime.priority import Priority
 from srviewer.runtime.scheduler import Latest
 
 _CURVE_COLOURS = ("#e69f00", "#3d9be0", "#009e73", "#cc79a7", "#d55e00", "#8d7be0")
@@ -168,7 +169,7 @@ class SpectrumView(PanePlot):
         self.area = describe(QComboBox(), "Area", "The part of the picture to measure.")
         self.area.addItems(["Whole image", "Visible region"])
         super().__init__(viewer, dock, "Frequency (cycles per output pixel)", [self.measure, self.area])
-        self._latest = Latest(self.scheduler, self.show_curves, self.meaning.setText)
+        self._latest = Latest(self.scheduler, self.show_curves, self.meaning.setText, Priority.ANALYSIS)
         pen = pg.mkPen("#888888", style=Qt.PenStyle.DashLine)
         self.limit = pg.InfiniteLine(
             0.25, pen=pen, label="Limit of the input", labelOpts={"position": 0.12, "color": "#888888"}

@@ -15,6 +15,7 @@ from srviewer.gui.widgets.table_view import TableView
 from srviewer.imaging.metrics import Score, score
 from srviewer.imaging.tiling import Region
 from srviewer.runtime.parallel import Progress
+from srviewer.runtime.priority import Priority
 from srviewer.runtime.scheduler import Latest
 from srviewer.workflows.scores import NO_TRUTH, conditions, metric_cells, metric_columns
 from srviewer.workflows.tables import Column, Table
@@ -36,7 +37,8 @@ class _RegionMark(PaneTool):
 class RegionScores(DockView):
     def __init__(self, viewer: Viewer, banner: Banner, dock: Dock) -> None:
         super().__init__(viewer, dock, viewer.events.camera_changed)
-        self._mark, self._latest = _RegionMark(), Latest(self.scheduler, self._show, self._explain)
+        self._mark = _RegionMark()
+        self._latest = Latest(self.scheduler, self._show, self._explain, Priority.ANALYSIS)
         self._drawn_on: object = None
         self.table = TableView("Region scores", "A region's scores, beside the whole image's.")
         self.area = Segments(_AREAS, lambda drawn: self.sketch() if drawn else self._set_region(None))

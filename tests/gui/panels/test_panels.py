@@ -100,6 +100,22 @@ def test_cancel_stops_the_work_and_resume_finishes_it(gate, window, settle, qtbo
     assert window.comparison.pane("vq").score.psnr > window.comparison.baseline.psnr
 
 
+def test_a_folder_run_waits_for_a_pane_and_the_status_bar_names_the_pane(
+    gate, window, settle, qtbot, answer, photo
+):
+    gate.clear()
+    tick(window, "vq")
+    answer(photo.parent)
+    window.action("Evaluate a folder…").trigger()
+    qtbot.waitUntil(lambda: window.status.activity.text() == "VQ predictor and 1 more")
+    assert [(task.waiting, task.done) for task in window.scheduler.tasks if "Evaluating" in task.label] == [
+        (True, 0)
+    ]
+    gate.set()
+    settle(window)
+    assert len(window.dock("evaluation").content.means.shown.rows) == 3
+
+
 def test_opening_another_image_in_mid_run_shows_only_that_image(gate, window, settle, drop, photo):
     other = photo.with_name("other.png")
     write_image(other, read_image(photo).pixels[:40, :60])

@@ -2,8 +2,10 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numba
 import pytest
@@ -81,6 +83,14 @@ def test_the_layout_and_theme_are_remembered(make_window):
     assert second.dock("methods").isVisible()
     assert not second.dock("scores").isVisible()
     assert second.grab().toImage().pixelColor(600, 4).name() == LIGHT.panel
+
+
+def test_the_first_releases_settings_reopen_every_dock(make_window, tmp_path):
+    (tmp_path / "settings").mkdir()
+    shutil.copy(Path(__file__).with_name("settings-0.1.json"), tmp_path / "settings" / "settings.json")
+    window = make_window()
+    assert len([dock for dock in window.docks if dock.isVisible()]) == 13
+    assert [dock.windowTitle() for dock in window.docks if dock.on_show] == ["Methods", "Sweep"]
 
 
 @pytest.mark.parametrize(

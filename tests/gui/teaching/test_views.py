@@ -1,9 +1,12 @@
 import csv
+import threading
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 import srviewer
 from srviewer.comparison.setup import Mode
@@ -11,6 +14,8 @@ from srviewer.gui.teaching import codebook
 from srviewer.gui.teaching.card_strip import SumPanel
 from srviewer.gui.widgets.theme import colours
 from srviewer.imaging.files import read_image, write_image
+from srviewer.methods.core.interface import Problem
+from srviewer.teaching.pixel_story import PixelStory
 
 LEFT = Qt.MouseButton.LeftButton
 VIEWS = ("codebook", "mixture", "explain", "steps", "training", "sweep")
@@ -119,6 +124,46 @@ def test_click_and_arrow_keys_explain_pixels(window, opened, settle, click_pane,
     before = view.contributions.currentIndex()
     press(window, Qt.Key.Key_Period)
     assert view.contributions.currentIndex() == (before + 1) % view.contributions.count()
+
+
+@pytest.mark.parametrize("method", ["vq", "gmm"])
+def test_no_view_runs_a_method_on_the_windows_thread(window, opened, settle, monkeypatch, method):
+    threads = {"planes": set(), "cards": set()}
+
+    def watch(owner, name):
+        def watched(*arguments):
+            threads[name].add(threading.current_thread())
+            return real(*arguments)
+
+        real = getattr(owner, name)
+        monkeypatch.setattr(owner, name, watched)
+
+    watch(Problem, "planes")
+    watch(PixelStory, "cards")
+    for name in VIEWS:
+        opened(name, method)
+        press(window, Qt.Key.Key_Period)
+        settle(window)
+    assert all(used and threading.main_thread() not in used for used in threads.values())
+
+
+def test_a_panes_menu_explains_the_pixel_under_the_mouse(window, settle):
+    canvas = window.grid.canvas("backprojection")
+    point = canvas.to_widget(60.5, 40.5).toPoint()
+    QTest.mouseMove(canvas.viewport(), point)
+    QApplication.sendEvent(canvas.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, point))
+    menu = QApplication.activePopupWidget()
+    entries = {action.text(): action for action in menu.actions() if action.text()}
+    assert list(entries) == [
+        "Copy picture",
+        "Save result…",
+        "Pin this pane",
+        "Explain this pixel",
+        "Remove pane",
+    ]
+    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(entries["Explain this pixel"]).center())
+    settle(window)
+    assert window.dock("explain").content.pixel == (40, 60)
 
 
 def test_steps_take_the_panes_place_until_closed(window, opened, settle):
