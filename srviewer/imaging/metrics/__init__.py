@@ -92,6 +92,7 @@ class Score(dict[str, float]):
 def psnr(result: Image, truth: Image, border: int = 0, channel: str = "y") -> float:
     """Peak signal-to-noise ratio in decibels. The peak is the white of the images' type.
 
+    >>> import numpy as np
     >>> truth = np.zeros((8, 8), np.uint8)
     >>> round(psnr(truth + 1, truth), 2)
     48.13
