@@ -177,7 +177,9 @@ def count_live_objects():
     return Counter(map(type, gc.get_objects()))
 
 
-def test_random_use(empty_window, files, drop, settle, caplog):
+def test_random_use(empty_window, files, drop, settle, caplog, monkeypatch):
+    # A save that was cancelled too late can take the name that the next suggests, and nobody would answer.
+    monkeypatch.setattr("srviewer.gui.widgets.prompts.choose", lambda *_: None)
     window, user = empty_window, User(empty_window, files, drop)
     actions = [getattr(user, name) for name in vars(User) if not name.startswith("_")]
     actions += [user.change_parameter, user.press_key]
