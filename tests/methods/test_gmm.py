@@ -187,10 +187,10 @@ def test_says_when_there_is_nothing_to_learn():
 
 
 def test_fitting_reads_a_bounded_sample(monkeypatch):
-    read, luma = [], Problem.luma
-    monkeypatch.setattr(Problem, "luma", lambda self, region: read.append(region) or luma(self, region))
+    read, planes = [], Problem.planes
+    monkeypatch.setattr(Problem, "planes", lambda self, region: read.append(region) or planes(self, region))
     fitted(np.tile(TRUTH, (20, 20)), rounds=1)
-    assert sum(np.prod(region.shape) for region in read) <= 2**20
+    assert 0 < sum(np.prod(region.shape) for region in read) <= 2**20
 
 
 def test_fitting_can_be_cancelled():

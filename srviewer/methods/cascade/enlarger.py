@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from srviewer.imaging.arrays import Plane
-from srviewer.imaging.kernels import BICUBIC, NEAREST, Kernel
+from srviewer.imaging.edges import without_halos
+from srviewer.imaging.kernels import BICUBIC, Kernel
 from srviewer.imaging.planes import LUMA_WEIGHTS
 from srviewer.imaging.resampling import enlarge, shrink
 from srviewer.methods.cascade.explanation import class_map, stage_votes
@@ -20,6 +21,8 @@ from srviewer.runtime.parallel import checkpoint
 
 
 class Cascade(Enlarger):
+    enlarges_other_planes = True
+
     def __init__(self, stages: Sequence[Stage], softness: float, other_kernel: Kernel | None = None) -> None:
         """``other_kernel`` shrank the input, where that is not the bicubic that the stages learned from."""
         self.stages, self.softness, self.other_kernel = stages, softness, other_kernel
@@ -73,6 +76,7 @@ class GraphicsCascade(Enlarger):
     """
 
     works_on = "rgb"
+    enlarges_other_planes = True
 
     def __init__(self, cascade: Cascade) -> None:
         self.cascade = cascade
@@ -83,11 +87,9 @@ class GraphicsCascade(Enlarger):
         estimate = np.stack([self.cascade.enlarge(*pair) for pair in zip(tile, traces, strict=True)])
         if trace is not None:
             _merge_colours([each for each in traces if each is not None], trace)
-        low, high = (
-            enlarge(_around(tile, pick), self.cascade.scale, NEAREST) for pick in (np.minimum, np.maximum)
-        )
+        limited = without_halos(estimate, tile, self.cascade.scale)
         caption = "Takes back whatever overshoots the input pixels nearby."
-        return _added(estimate, estimate.clip(low, high) - estimate, trace, "halo limit", caption)
+        return _added(estimate, limited - estimate, trace, "halo limit", caption)
 
 
 def _added(estimate: Plane, change: Plane, trace: Trace | None, part: str, caption: str) -> Plane:
@@ -99,13 +101,6 @@ def _added(estimate: Plane, change: Plane, trace: Trace | None, part: str, capti
             Step(f"After {part}", "The estimate with that added.", estimate.copy(), "estimate"),
         ]
     return estimate
-
-
-def _around(planes: Plane, pick: np.ufunc) -> Plane:
-    """The least or the greatest of each 3×3 pixels."""
-    padded = np.pad(planes, [(0, 0), (1, 1), (1, 1)], "edge")
-    rows = pick(pick(padded[:, :-2], padded[:, 1:-1]), padded[:, 2:])
-    return pick(pick(rows[..., :-2], rows[..., 1:-1]), rows[..., 2:])
 
 
 def _merge_colours(colours: list[Trace], trace: Trace) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Image, Plane, as_image, colour_count, has_alpha
 from srviewer.imaging.coverage import alpha_weighting
+from srviewer.imaging.edges import CHROMA, CHROMA_TO_RGB, along_edges, edges_within, separated, without_halos
 from srviewer.imaging.kernels import NEAREST, Kernel
 from srviewer.imaging.planes import from_planes, luma
 from srviewer.imaging.preparation import data_levels, fill_unusable
@@ -82,11 +83,29 @@ class Fitted:
         result = self.enlarge_colours(planes[:colours], self.context(region), core)
         if len(planes) > colours:
             result = np.concatenate([result, enlarge(planes[colours:], scale, kernel, core)])
+        if self.enlarger.enlarges_other_planes and len(planes) > 1:
+            self._sharpen_other_planes(result, region)
         if strength != 1:
             result = strength * result + (1 - strength) * enlarge(planes, scale, region=core)
         if self.blends_across_alpha(planes):
             result[:colours] += alpha_weighting(result[:colours], planes, scale, core)
         return from_planes(result, problem.image, problem.levels)
+
+    def _sharpen_other_planes(self, result: Plane, region: Region) -> None:
+        """Where chroma or alpha has edges of its own, put the method's enlargement in place of bicubic's."""
+        scale = self.problem.scale
+        for kind, box, weight in edges_within(region, self.problem.image, self.problem.levels, scale):
+            if kind == CHROMA and self.enlarger.works_on == "rgb":
+                continue
+            planes, core = self.planes_around(box)
+            source = separated(planes)[kind]
+            sharp = without_halos(np.stack([*map(self.enlarger.enlarge_plane, source)]), source, scale)
+            change = weight * (sharp[:, *core.slices] - enlarge(source, scale, region=core))
+            target = result[:, *box.moved(-region.top, -region.left).scaled(scale).slices]
+            if kind == CHROMA:
+                target[:3] += np.tensordot(CHROMA_TO_RGB, along_edges(change, source, scale, core), 1)
+            else:
+                target[kind] += change
 
     def render_output(self, region: Region) -> Image:
         """As ``render``, for a region that is given in output pixels."""

@@ -8,6 +8,7 @@ from typing import Literal
 
 from srviewer.imaging.arrays import Image, Plane
 from srviewer.imaging.degradation import Degradation
+from srviewer.imaging.edges import most_detailed
 from srviewer.imaging.kernels import BICUBIC, Kernel
 from srviewer.imaging.planes import Levels, luma, to_planes
 from srviewer.imaging.tiling import Region, cut
@@ -45,6 +46,10 @@ class Problem:
         """Fitting should read a bounded number of regions, so that any image takes the same time."""
         return luma(self.planes(region))
 
+    def most_detailed(self, region: Region) -> Plane:
+        """The plane to learn from: luma, unless nearly all the region's edges are in chroma or alpha."""
+        return most_detailed(self.planes(region))
+
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
@@ -74,6 +79,8 @@ class Enlarger(ABC):
     """A luma tile is rows × columns. An RGB tile has a first axis of three channels, or of one for grey."""
     other_planes_kernel: Kernel = BICUBIC
     """Enlarges what the method does not see: alpha, and chroma if it works on luma."""
+    enlarges_other_planes: bool = False
+    """Whether those go through ``enlarge_plane`` instead, wherever they have edges that luma lacks."""
     tile_side: int = 256
     """Small enough that a tile takes well under 0.2 s, which is how long a cancel may wait."""
     note: str = ""
@@ -82,6 +89,10 @@ class Enlarger(ABC):
     @abstractmethod
     def enlarge(self, tile: Plane, trace: Trace | None = None) -> Plane:
         """A new array, ``scale`` times the tile in both directions."""
+
+    def enlarge_plane(self, tile: Plane) -> Plane:
+        """Alpha or chroma, rows × columns, as a grey picture. Chroma may be negative."""
+        return self.enlarge(tile) if self.works_on == "luma" else self.enlarge(tile[None])[0]
 
     def enlarge_at(self, tile: Plane, place: Region) -> Plane:
         """As ``enlarge``, for a method that must know where in the input the tile, margin included, lies."""

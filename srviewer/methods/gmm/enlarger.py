@@ -45,6 +45,7 @@ def plan_levels(scale: int, kernel: Kernel, parameters: GmmParameters) -> list[Z
 
 
 class GmmEnlarger(Enlarger):
+    enlarges_other_planes = True
     tile_side = 250
     """Large, because the margin is wide; but a 256-pixel input must still be shared between the cores."""
 

@@ -87,6 +87,6 @@ def _detailed_pieces(problem: Problem) -> list[tuple[Region, Plane]]:
     height, width = problem.shape
     regions = split(problem.shape, 256 if height * width <= 2 * 256**2 else 128)
     chosen = np.sort(np.random.default_rng(0).permutation(len(regions))[:_MOST_REGIONS])
-    pieces = [(regions[index], problem.luma(regions[index])) for index in chosen]
+    pieces = [(regions[index], problem.most_detailed(regions[index])) for index in chosen]
     detail = [sum(np.abs(np.diff(piece, axis=axis)).sum() for axis in (0, 1)) for _, piece in pieces]
     return [pieces[index] for index in np.argsort(detail, kind="stable")[::-1] if detail[index] > 0]

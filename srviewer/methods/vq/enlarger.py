@@ -24,6 +24,8 @@ class VqEnlarger(Enlarger):
     """Serves all three methods: a look-up table is a predictor with only a bias, and search-and-paste is a
     look-up table with one class for each example."""
 
+    enlarges_other_planes = True
+
     def __init__(
         self,
         scale: int,

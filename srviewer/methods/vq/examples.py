@@ -57,7 +57,7 @@ def cut_details(hr: Plane, lr: Plane, at: tuple[Array, Array], scale: int) -> Ar
 def self_pairs(problem: Problem, pyramid_kernel: Kernel, augment: bool, progress: Progress) -> Pairs:
     """Set A: the input plays the HR image, and is shrunk once more to make the LR one."""
     scale = problem.scale
-    planes = [problem.luma(region) for region in spread(problem.shape, side=96 * scale, most=16)]
+    planes = [problem.most_detailed(region) for region in spread(problem.shape, side=96 * scale, most=16)]
     phases = list(product(range(scale if augment else 1), repeat=2))
     # A large input has enough blocks to choose from without shrinking each part on every grid.
     grids = min(-(-3 * SELF_PAIRS * scale**2 // sum(plane.size for plane in planes)), len(phases))
