@@ -70,14 +70,20 @@ def along_edges(change: Plane, source: Plane, scale: int, core: Region) -> Plane
 
 
 def without_halos(enlarged: Plane, source: Plane, scale: int) -> Plane:
-    """``enlarged``, kept within the range of the 3×3 source pixels around each of its own."""
+    """``enlarged``, with no edge over three times as steep as bilinear's, so that flat ground stays flat."""
+    (low, high), soft = local_range(source, scale), enlarge(source, scale, BILINEAR)
+    return enlarged.clip(high - 3 * (high - soft), low + 3 * (soft - low)).clip(low, high)
+
+
+def local_range(source: Plane, scale: int) -> tuple[Plane, Plane]:
+    """For each enlarged pixel, the least and the greatest of the 3×3 source pixels around it."""
     padded = np.pad(source, [(0, 0), (1, 1), (1, 1)], "edge")
 
     def around(pick: np.ufunc) -> Plane:
         rows = pick(pick(padded[:, :-2], padded[:, 1:-1]), padded[:, 2:])
         return enlarge(pick(pick(rows[..., :-2], rows[..., 1:-1]), rows[..., 2:]), scale, NEAREST)
 
-    return enlarged.clip(around(np.minimum), around(np.maximum))
+    return around(np.minimum), around(np.maximum)
 
 
 def _edge_energies(planes: Plane) -> Plane:

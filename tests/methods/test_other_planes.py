@@ -54,6 +54,9 @@ def test_there_is_no_rim_and_no_new_hue(method, letters):
     )
     assert ((low <= result[..., 1]) & (result[..., 1] <= high)).all()
     assert (result[..., 0] == 200).all()
+    small = degrade(in_alpha(letters), 4)
+    clear = upscale(small / 255, 4, "bilinear")[..., 1] == 0
+    assert upscale(small, 4, method)[clear, 1].max() <= 1
     mixes = (upscale(degrade(in_colour(letters), 3), 3, method) - BLUE).reshape(-1, 3)
     line = (RED - BLUE) / np.linalg.norm(RED - BLUE)
     assert np.linalg.norm(mixes - np.outer(mixes @ line, line), axis=1).max() < 6

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from srviewer.imaging.arrays import Plane
-from srviewer.imaging.edges import without_halos
+from srviewer.imaging.edges import local_range
 from srviewer.imaging.kernels import BICUBIC, Kernel
 from srviewer.imaging.planes import LUMA_WEIGHTS
 from srviewer.imaging.resampling import enlarge, shrink
@@ -87,7 +87,7 @@ class GraphicsCascade(Enlarger):
         estimate = np.stack([self.cascade.enlarge(*pair) for pair in zip(tile, traces, strict=True)])
         if trace is not None:
             _merge_colours([each for each in traces if each is not None], trace)
-        limited = without_halos(estimate, tile, self.cascade.scale)
+        limited = estimate.clip(*local_range(tile, self.cascade.scale))
         caption = "Takes back whatever overshoots the input pixels nearby."
         return _added(estimate, limited - estimate, trace, "halo limit", caption)
 
