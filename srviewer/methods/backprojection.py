@@ -11,8 +11,8 @@ from srviewer.methods.core.records import Step, Trace
 
 
 class BackProjector(Enlarger):
-    def __init__(self, scale: int, kernel: Kernel) -> None:
-        self.scale, self.consistency = scale, back_projection(scale, kernel)
+    def __init__(self, scale: int, kernel: Kernel, note: str = "") -> None:
+        self.scale, self.consistency, self.note = scale, back_projection(scale, kernel), note
         self.margin = 2 + self.consistency.margin
 
     def enlarge(self, tile: Plane, trace: Trace | None = None) -> Plane:

@@ -13,6 +13,7 @@ from srviewer.comparison.state import Comparison
 from srviewer.errors import SrviewerError
 from srviewer.imaging.files import write_image
 from srviewer.imaging.tiling import Region
+from srviewer.methods.vq.codebook import classify
 from srviewer.teaching.lessons import load_lesson, shipped_lessons
 from srviewer.teaching.pixel_story import pixel_story
 from srviewer.teaching.steps import walk
@@ -126,7 +127,7 @@ def test_why_the_training_set_matters():
     assert play.psnr("self") > max(play.psnr("general"), play.psnr("faces")) + 0.5
     blocks = play.fitted("self").enlarger.examples.features[::50]
     own, general = (
-        np.square(blocks - model.codebook[model.classify(blocks)]).mean()
+        np.square(blocks - model.codebook[classify(blocks, model.codebook)]).mean()
         for model in (play.fitted("self").enlarger, play.fitted("general").enlarger)
     )
     assert own < general

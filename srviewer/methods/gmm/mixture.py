@@ -30,11 +30,6 @@ class Mixture:
     def __len__(self) -> int:
         return len(self.weights)
 
-    @property
-    def parameter_count(self) -> int:
-        count, size = self.means.shape
-        return count * monomial_count(size) - 1
-
     def marginal(self, size: int) -> "Mixture":
         """The mixture over the first ``size`` coordinates."""
         return Mixture(self.weights, self.means[:, :size], self.covariances[:, :size, :size])
@@ -123,7 +118,8 @@ def fit_mixture(
 
 def bic(mixture: Mixture, likelihood: float, count: int) -> float:
     """The Bayesian information criterion (section 4.1), from the mean log-likelihood of ``count`` points."""
-    return mixture.parameter_count * math.log(count) - 2 * count * likelihood
+    parameters = len(mixture) * monomial_count(mixture.means.shape[1]) - 1
+    return parameters * math.log(count) - 2 * count * likelihood
 
 
 def seed_responsibilities(points: Array, components: int) -> Array:

@@ -22,9 +22,7 @@ def fit_gmm(problem: Problem, parameters: GmmParameters, progress: Progress) -> 
     level = levels[0]
     truths = list(sample_truths(problem, level.zoom, _grid(level, 0).step, parameters.pyramid))
     if not truths:
-        plain = BackProjector(problem.scale, problem.kernel)
-        plain.note = "nothing to learn from: back-projection"
-        return plain
+        return BackProjector(problem.scale, problem.kernel, "nothing to learn from: back-projection")
 
     examples = map_parallel(partial(_first_example, level), truths, share(progress, 0, 0.05))
     fits = parameters.rounds if parameters.refit else 1

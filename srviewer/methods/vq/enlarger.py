@@ -14,7 +14,6 @@ from srviewer.methods.common.consistency import back_projection
 from srviewer.methods.core.interface import Enlarger
 from srviewer.methods.core.records import Step, StepKind, Trace, Vote
 from srviewer.methods.vq.blocks import FEATURES, half_norms, normalised, predict_detail
-from srviewer.methods.vq.codebook import classify
 from srviewer.methods.vq.examples import BLOCK, low_band, low_band_margin
 from srviewer.methods.vq.parameters import ExampleParameters
 from srviewer.methods.vq.predictors import Examples
@@ -64,9 +63,6 @@ class VqEnlarger(Enlarger):
         if self._table.shape[1] == 1:
             return np.broadcast_to(np.float32(0), (len(self.codebook), self._outputs, FEATURES))
         return self._table[:, 1:, : self._outputs].transpose(0, 2, 1)
-
-    def classify(self, features: Array) -> Array:
-        return classify(features, self.codebook)
 
     def enlarge(self, tile: Plane, trace: Trace | None = None) -> Plane:
         blurred = low_band(tile, self.scale, self.pyramid_kernel)

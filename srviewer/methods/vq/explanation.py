@@ -62,7 +62,7 @@ def _class_examples(enlarger: VqEnlarger, label: int) -> list[Card]:
         return []
     examples = enlarger.examples
     searched = np.random.default_rng(0).permutation(len(examples.rows))[:_SEARCHED_EXAMPLES]
-    members = searched[enlarger.classify(examples.features[searched]) == label][:_SHOWN_EXAMPLES]
+    members = searched[classify(examples.features[searched], enlarger.codebook) == label][:_SHOWN_EXAMPLES]
     tiles = [
         Tile(square(vector) / (np.abs(vector).max() or 1))
         for member in members

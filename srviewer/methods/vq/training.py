@@ -32,9 +32,7 @@ def fit(problem: Problem, parameters: ExampleParameters, progress: Progress) -> 
     if parameters.training.startswith("self"):
         own = self_pairs(problem, kernel, parameters.augment, share(progress, 0, 0.2))
         if model is None and len(own.blocks) < _FEWEST_PAIRS:
-            fallback = BackProjector(problem.scale, problem.kernel)
-            fallback.note = "too small to learn from: back-projection"
-            return fallback
+            return BackProjector(problem.scale, problem.kernel, "too small to learn from: back-projection")
 
     @cache
     def examples() -> Examples:  # section 2: Set A is the input's own, B or C a model's, and D both
