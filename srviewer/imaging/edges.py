@@ -14,8 +14,8 @@ CHROMA, ALPHA = slice(1, 3), slice(-1, None)
 """Among the ``separated`` planes."""
 CHROMA_TO_RGB = np.array([[1, 0], np.divide(LUMA_WEIGHTS[::2], -LUMA_WEIGHTS[1]), [0, 1]], np.float32)
 """Green makes up for red and blue, so that a change of chroma leaves luma, and its explanation, as it was."""
-_CELL = 8
-"""Edges are weighed over cells this wide. Pixel by pixel, every photograph has some that luma lacks."""
+_CELL, _STRIDE = 12, 3
+"""Edges are summed over cells, at every third pixel. Singly, a photograph has many that luma lacks."""
 _LUMA_LEAD = 6**2
 """Luma carries an edge unless another plane's step is six times as large, which photographs seldom have."""
 _FAINT = 0.002
@@ -32,7 +32,7 @@ def separated(planes: Plane) -> Plane:
 
 def most_detailed(planes: Plane) -> Plane:
     """Luma, unless nearly all the edges are in one other plane."""
-    index = _edge_energies(separated(planes[:, ::2, ::2])).sum(axis=(1, 2)).argmax()
+    index = _edge_energies(separated(planes[:, ::_STRIDE, ::_STRIDE])).sum(axis=(1, 2)).argmax()
     return separated(planes)[index] if index else luma(planes)
 
 
@@ -45,12 +45,13 @@ def edges_within(
     """
     read = region.under(_CELL).grown(1).scaled(_CELL)
     read = read._replace(top=max(read.top, 0), left=max(read.left, 0))
-    # Every other pixel is enough. One more row and column of them complete the last cells' steps.
-    sample = to_planes(image[read.top : read.bottom + 1 : 2, read.left : read.right + 1], levels)[..., ::2]
+    # One more row and column complete the last cells' steps.
+    sample = to_planes(image[read.top : read.bottom + 1 : _STRIDE, read.left : read.right + 1], levels)
+    sample = np.ascontiguousarray(sample[..., ::_STRIDE])
     if min(sample.shape[1:]) < 2:
         return
-    planes = separated(np.ascontiguousarray(sample))
-    energies = shrink(_edge_energies(planes), _CELL // 2, BOX) / np.float32(_FAINT)
+    planes = separated(sample)
+    energies = shrink(_edge_energies(planes), _CELL // _STRIDE, BOX) / np.float32(_FAINT)
     found = [(CHROMA, np.maximum(energies[CHROMA].sum(axis=0) - energies[0], 0))] if len(planes) > 2 else []
     for kind, edges in found + [(ALPHA, energies[-1])] * has_alpha(image):
         rows, columns = np.argwhere(edges > 1).T.tolist()
