@@ -1,6 +1,7 @@
 """Submitting and cancelling background work. One task runs at a time, and the newest request wins."""
 
 import logging
+import operator
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -21,10 +22,6 @@ _current = threading.local()
 
 def do_nothing(*_: object) -> None:
     """The callback for what nobody needs to hear."""
-
-
-def _call(callback: Callback) -> None:
-    callback()
 
 
 def _raise(message: str) -> None:
@@ -59,8 +56,8 @@ class Scheduler:
 
     def __init__(
         self,
-        spawn: Callable[[Callback], None] = _call,
-        post: Callable[[Callback], None] = _call,
+        spawn: Callable[[Callback], None] = operator.call,
+        post: Callable[[Callback], None] = operator.call,
         on_change: Callback = do_nothing,
         on_error: Callable[[str], None] = _raise,
     ) -> None:

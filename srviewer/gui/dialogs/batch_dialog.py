@@ -1,27 +1,23 @@
 """Enlarging many files."""
 
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from srviewer.comparison.state import Comparison
 from srviewer.gui.dialogs.recipe_fields import RecipeFields
 from srviewer.gui.dialogs.work_dialog import PathField, WorkDialog
 from srviewer.gui.widgets import prompts
-from srviewer.gui.widgets.controls import describe, label
+from srviewer.gui.widgets.controls import combo_box, label
 from srviewer.imaging.files import FORMATS
 from srviewer.workflows.batch import Item, Outcome, plan_batch, run_batch
 
 
 class BatchDialog(WorkDialog):
     def __init__(self, parent: QWidget, comparison: Comparison, paths: list[Path]) -> None:
-        super().__init__(
-            parent,
-            comparison.scheduler,
-            "Enlarge many images",
-            "Enlarge",
-            "Enlarge every image. No original is changed.",
-        )
+        tip = "Enlarge every image. No original is changed."
+        super().__init__(parent, comparison.scheduler, "Enlarge many images", "Enlarge", tip)
         self._dropped = paths if len(paths) > 1 else []
         self.source = PathField(
             "Folder", "The images to enlarge.", lambda: prompts.ask_folder(self, "Images")
@@ -31,7 +27,7 @@ class BatchDialog(WorkDialog):
         else:
             self.form.addRow("Folder", self.source)
         self.fields = RecipeFields(self.form, comparison, None)
-        self.format = describe(QComboBox(), "Format", "The format of the results.")
+        self.format = combo_box("Format", "The format of the results.")
         self.format.addItem("The same as each original", None)
         for entry in FORMATS:
             self.format.addItem(entry.name, entry.suffixes[0])
@@ -65,12 +61,8 @@ class BatchDialog(WorkDialog):
         def report(outcome: Outcome) -> None:
             self.scheduler.post(lambda: self._note_outcome(outcome))
 
-        self.run(
-            lambda progress: run_batch(
-                items, recipe, overwrite=overwrite, progress=progress, on_outcome=report
-            ),
-            self._finish,
-        )
+        work = partial(run_batch, items, recipe, overwrite=overwrite, on_outcome=report)
+        self.run(lambda progress: work(progress=progress), self._finish)
 
     def _note_outcome(self, outcome: Outcome) -> None:
         self.note(outcome.error or " ".join([f"Saved {outcome.item.output.name}.", *outcome.notes]))

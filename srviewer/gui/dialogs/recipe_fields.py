@@ -1,11 +1,11 @@
 """The choice of a method and a size, which saving and batches share."""
 
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout
+from PySide6.QtWidgets import QFormLayout
 
 from srviewer.comparison.panes import Pane, full_title, method_pane
 from srviewer.comparison.state import Comparison
-from srviewer.gui.widgets.controls import describe, label, row
+from srviewer.gui.widgets.controls import combo_box, describe, label, row
 from srviewer.gui.widgets.editors import SpinBox
 from srviewer.imaging.resizing import Size
 from srviewer.methods.core.registry import DEFAULT_METHOD
@@ -27,12 +27,11 @@ class RecipeFields(QObject):
         if DEFAULT_METHOD not in comparison.setup.methods or not self._panes:
             self._panes.append(method_pane(comparison.setup, DEFAULT_METHOD))
         ids = [pane.id for pane in self._panes]
-        self.method = describe(QComboBox(), "Method", "The methods on show, with their settings.")
-        self.method.addItems([full_title(pane) for pane in self._panes])
+        tip = "The methods on show, with their settings."
+        self.method = combo_box("Method", tip, map(full_title, self._panes))
         selected = comparison.view.selected
         self.method.setCurrentIndex(ids.index(selected if selected in ids else DEFAULT_METHOD))
-        self.measure = describe(QComboBox(), "Size by", "Give the size as a factor, a width or a height.")
-        self.measure.addItems(_MEASURES)
+        self.measure = combo_box("Size by", "Give the size as a factor, a width or a height.", _MEASURES)
         self.amount = describe(
             SpinBox(), "Size", "Any size: learned steps get near it, and a resample the rest."
         )

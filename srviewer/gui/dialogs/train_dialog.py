@@ -4,13 +4,13 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QScrollArea, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from srviewer.comparison.state import Comparison
 from srviewer.gui.dialogs.work_dialog import PathField, WorkDialog
 from srviewer.gui.widgets import prompts
 from srviewer.gui.widgets.banner import Banner
-from srviewer.gui.widgets.controls import Fold, column, describe, holding, row
+from srviewer.gui.widgets.controls import Fold, column, combo_box, holding, row
 from srviewer.gui.widgets.forms import DegradationForm, ParameterForm
 from srviewer.methods.core.interface import SCALES
 from srviewer.methods.core.method import Method
@@ -24,13 +24,8 @@ from srviewer.workflows.training import train
 
 class TrainDialog(WorkDialog):
     def __init__(self, parent: QWidget, comparison: Comparison, banner: Banner, chosen: Method) -> None:
-        super().__init__(
-            parent,
-            comparison.scheduler,
-            "Train on my images",
-            "Train",
-            "Learn a model, save it, and show it in a pane.",
-        )
+        tip = "Learn a model, save it, and show it in a pane."
+        super().__init__(parent, comparison.scheduler, "Train on my images", "Train", tip)
         self._comparison, self._banner = comparison, banner
         setup = comparison.setup
         self._methods = [method for method in METHODS.values() if method.training]
@@ -39,11 +34,10 @@ class TrainDialog(WorkDialog):
         """Only what the user has set, so that training is free to choose the rest."""
         tip = "Sharp images like those that you will enlarge. Folders inside it are used too."
         self.folder = PathField("Images", tip, lambda: prompts.ask_folder(self, "Images to train on"))
-        self.method = describe(QComboBox(), "Method", "The methods that can be trained.")
-        self.method.addItems([method.title for method in self._methods])
+        titles = [method.title for method in self._methods]
+        self.method = combo_box("Method", "The methods that can be trained.", titles)
         self.method.setCurrentText(chosen.title)
-        self.scale = describe(QComboBox(), "Scale", "A model is for one scale.")
-        self.scale.addItems([f"×{scale}" for scale in SCALES])
+        self.scale = combo_box("Scale", "A model is for one scale.", [f"×{scale}" for scale in SCALES])
         self.scale.setCurrentIndex(SCALES.index(setup.scale))
         self.file = PathField("Model file", "Where to save the model.", self._ask)
         self.degradation = DegradationForm()

@@ -5,11 +5,12 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from srviewer.gui.viewer.model import Viewer
+from srviewer.gui.viewer.tools import PaneTool
 from srviewer.gui.widgets.dock import Dock
 
 
-class DockView(QWidget):
-    """A widget in a dock. ``refresh`` is called on each signal, but only while the dock is on show."""
+class DockView(QWidget, PaneTool):
+    """A widget in a dock. While that is on show, it is a tool in the panes, and each signal refreshes it."""
 
     height_share = 0.3
 
@@ -22,6 +23,7 @@ class DockView(QWidget):
         dock.make_room(self.height_share)
 
     def follow(self, *_: object) -> None:
+        self.viewer.use_tool(self, self.dock.on_show)
         if self.dock.on_show:
             self.refresh()
         else:

@@ -3,11 +3,11 @@
 import dataclasses
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QSpinBox, QWidget
 
 from srviewer.comparison.state import Comparison
 from srviewer.gui.events import Events
-from srviewer.gui.widgets.controls import button, describe, label, row
+from srviewer.gui.widgets.controls import button, combo_box, describe, label, row
 from srviewer.imaging.metrics import CHANNELS
 
 
@@ -15,8 +15,8 @@ class ProtocolControls(QWidget):
     def __init__(self, comparison: Comparison, events: Events) -> None:
         super().__init__()
         self._comparison = comparison
-        self.channel = describe(QComboBox(), "Channel", "Papers score luma. RGB scores all three colours.")
-        self.channel.addItems(["Luma", "RGB"])
+        tip = "Papers score luma. RGB scores all three colours."
+        self.channel = combo_box("Channel", tip, ["Luma", "RGB"])
         self.channel.activated.connect(lambda index: self._change(channel=CHANNELS[index]))
         self.border = describe(QSpinBox(suffix=" px"), "Border", "Pixels left out at each edge of the image.")
         self.border.setRange(0, 999)

@@ -1,10 +1,10 @@
 """The frame of the window: menus and docks that any feature can add to, and presentation mode."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 from PySide6.QtCore import QByteArray, QSize, Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget, QToolBar
 
 from srviewer.gui.widgets.controls import menu_text, plain_tip, set_style_flag
@@ -62,6 +62,16 @@ class Frame(QMainWindow):
             self.menu(menu).addAction(action)
         self.addAction(action)  # its keys must work while the menu bar is hidden
         return action
+
+    def add_choices(
+        self, menu: str, choices: Mapping[Any, tuple[str, str]], choose: Callable, current: Callable[[], Any]
+    ) -> None:
+        """Entries of which one is ticked. ``choices`` gives each value's text and tooltip."""
+        group, actions = QActionGroup(self), {}
+        for value, (text, tip) in choices.items():
+            actions[value] = self.add_action(menu, text, lambda _, v=value: choose(v), "", tip, True)
+            group.addAction(actions[value])
+        self.menu(menu).aboutToShow.connect(lambda: actions[current()].setChecked(True))
 
     def key_groups(self) -> dict[str, list[tuple[str, str]]]:
         """Every key and what it does, by menu. Made from the menus, so that it cannot fall behind them."""

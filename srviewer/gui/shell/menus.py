@@ -1,10 +1,8 @@
 """The window's own menu entries and keys."""
 
-from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 
-from PySide6.QtGui import QAction, QActionGroup, QGuiApplication
+from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from srviewer.comparison.panes import Pane
@@ -43,7 +41,7 @@ def add_last_entries(window: MainWindow) -> None:
         window.menu(title).addSeparator()
     add("File", "Quit", window.close, "Ctrl+Q")
     themes = {theme: (theme.capitalize(), "") for theme in THEMES}
-    _add_choices(window, "View/Theme", themes, window.set_theme, lambda: window.settings.theme)
+    window.add_choices("View/Theme", themes, window.set_theme, lambda: window.settings.theme)
     add("View", "Reset panels", window.reset_layout, tip="Put the panels back where they first were.")
     add("Help", "Keys", lambda: commands.show_keys(window), "?; F1", "List the keys and gestures.")
     add("Help", "About srviewer", lambda: commands.show_about(window))
@@ -97,44 +95,19 @@ def add_view_entries(window: MainWindow) -> Dock[ScoresPanel]:
     menu.addSeparator()
     window.add_dock("methods", "Methods", lambda _: window.method_panel, "left", True, "Ctrl+M")
     tip = "A table of the scores, to sort and copy."
-    return window.add_dock(
-        "scores",
-        "Scores",
-        lambda _: ScoresPanel(comparison, window.events, window.banner),
-        "bottom",
-        False,
-        "Ctrl+T",
-        tip,
-    )
+    make_scores = partial(ScoresPanel, viewer, window.banner)
+    return window.add_dock("scores", "Scores", make_scores, shortcut="Ctrl+T", tip=tip)
 
 
 def add_method_entries(window: MainWindow) -> None:
     comparison, menu = window.comparison, window.menu("Methods")
-    _add_choices(window, "Methods", MODES, comparison.choose_mode, lambda: comparison.setup.mode)
+    window.add_choices("Methods", MODES, comparison.choose_mode, lambda: comparison.setup.mode)
     scales = {scale: (f"×{scale}", "") for scale in SCALES}
-    _add_choices(
-        window,
-        "Methods/Scale",
-        scales,
-        lambda scale: comparison.change(scale=scale),
-        lambda: comparison.setup.scale,
+    window.add_choices(
+        "Methods/Scale", scales, lambda scale: comparison.change(scale=scale), lambda: comparison.setup.scale
     )
     menu.addSeparator()
     tip = "Read changed files again, and run what was cancelled or failed."
     window.add_action("Methods", "Resume or reload", comparison.refresh, "Ctrl+R", tip)
     tip = "Make a model from a folder of your own images."
     window.add_action("Methods", "Train on my images…", lambda: commands.train(window), tip=tip)
-
-
-def _add_choices(
-    window: MainWindow,
-    menu: str,
-    choices: Mapping[Any, tuple[str, str]],
-    choose: Callable[[Any], None],
-    current: Callable[[], Any],
-) -> None:
-    group, actions = QActionGroup(window), {}
-    for value, (text, tip) in choices.items():
-        actions[value] = window.add_action(menu, text, lambda _, v=value: choose(v), tip=tip, checkable=True)
-        group.addAction(actions[value])
-    window.menu(menu).aboutToShow.connect(lambda: actions[current()].setChecked(True))

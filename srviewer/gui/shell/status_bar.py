@@ -34,8 +34,8 @@ class StatusBar(QStatusBar):
         self.fit = button("Fit", "Show the whole picture (F).", viewer.zoom_to_fit)
         self.actual = button("1:1", "Zoom to 100% (Ctrl+0).", viewer.zoom_to_actual_size)
         zooming = row(self.zoom, self.fit, self.actual, spacing=4)
-        layout = row(self.readout, self.work, self.protocol, zooming, spacing=16, margins=(10, 0, 8, 0))
-        layout.setStretchFactor(self.readout, 1)
+        parts = self.readout, self.work, self.protocol, zooming
+        layout = row(*parts, spacing=16, margins=(10, 0, 8, 0), grows=self.readout)
         layout.addStrut(self.fontMetrics().height() + 8)
         self.addWidget(holding(layout), 1)
         self.work.hide()

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import cache, partial
 
-from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu
 
 from srviewer.comparison.analysis.maps import MAP_KINDS, MapKind
@@ -36,20 +35,9 @@ def add_maps(window: MainWindow) -> Callable[[MapKind | None], None]:
         return made
 
     window.add_action("Analyse", "Difference", lambda: bar().toggle(), "D", "Show or hide the last map.")
-    group = QActionGroup(window)
-
-    def choose(kind: MapKind | None, _: bool) -> None:
-        bar().choose(kind)
-
-    kinds = [None, *MAP_KINDS]
-    for kind in kinds:
-        title, tip = (kind.title, f"{kind.meaning}.") if kind else ("No map", "Show the pictures.")
-        group.addAction(
-            window.add_action("Analyse/Map", title, partial(choose, kind), tip=tip, checkable=True)
-        )
-    window.menu("Analyse/Map").aboutToShow.connect(
-        lambda: group.actions()[kinds.index(bar().kind)].setChecked(True)
-    )
+    kinds = {kind: (kind.title, f"{kind.meaning}.") for kind in MAP_KINDS}
+    choices = {None: ("No map", "Show the pictures.")} | kinds
+    window.add_choices("Analyse/Map", choices, lambda kind: bar().choose(kind), lambda: bar().kind)
     return lambda kind: bar().choose(kind)
 
 
@@ -92,7 +80,7 @@ def add_scores(window: MainWindow, scores: Dock[ScoresPanel]) -> None:
 
 def add_figure(window: MainWindow) -> None:
     boxes: Boxes = Boxes(window.viewer, window.banner, lambda: dock.present())
-    window.viewer.add_tool(boxes)
+    window.viewer.use_tool(boxes)
     tip = "Preview the paper figure: the image with boxes, and each pane's crops."
     make_view = partial(FigureView, window.viewer, boxes, window.files, window.banner)
     dock = window.add_dock("figure", "Figure", make_view, tip=tip, menu="Analyse")

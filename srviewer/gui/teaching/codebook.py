@@ -5,7 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap
-from PySide6.QtWidgets import QComboBox, QListWidgetItem
+from PySide6.QtWidgets import QListWidgetItem
 
 from srviewer.comparison.panes import INPUT, Pane
 from srviewer.comparison.results import Result
@@ -16,7 +16,7 @@ from srviewer.gui.teaching.method_view import MethodView
 from srviewer.gui.teaching.plots import export_button
 from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.tools import PaneEvent
-from srviewer.gui.widgets.controls import button, describe, row
+from srviewer.gui.widgets.controls import button, combo_box, row
 from srviewer.gui.widgets.dock import Dock
 from srviewer.imaging.arrays import Array
 from srviewer.methods.core.cards import ScatterCard
@@ -45,10 +45,8 @@ class CodebookView(MethodView):
 
         self.tiles = gallery(self.dock.windowTitle(), "Click a tile to light up its patches.")
         self.tiles.itemSelectionChanged.connect(self._follow_tiles)
-        self.order = describe(
-            QComboBox(), "Sort", "By use in this image, by the edge's direction, or by gain in dB."
-        )
-        self.order.addItems([f"By {order}" for order in ORDERS])
+        tip = "By use in this image, by the edge's direction, or by gain in dB."
+        self.order = combo_box("Sort", tip, [f"By {order}" for order in ORDERS])
         self.order.currentIndexChanged.connect(self.present)
         self.map_button = button("Map", f"Colour each patch of the image by its {self.noun.lower()}.")
         self.cloud_button = button(
@@ -144,16 +142,16 @@ class CodebookView(MethodView):
             self.tiles.setCurrentRow(0 if self.chosen is None else (self.tiles.currentRow() + step) % count)
             self._follow_tiles()
 
-    def click_pane(self, event: PaneEvent) -> None:
+    def click(self, event: PaneEvent) -> None:
         if self.found and (self.chosen is not None or not self.legend.isHidden()):
             label = self.found.label_at(*event.pixel)
             self.choose(None if label == self.chosen else label)
 
-    def key_in_pane(self, event: QKeyEvent) -> bool:
+    def key(self, event: QKeyEvent) -> bool:
         clears = event.key() == Qt.Key.Key_Backspace and self.chosen is not None
         if clears:
             self.choose(None)
-        return clears
+        return clears or super().key(event)
 
     @property
     def _order(self) -> str:

@@ -17,7 +17,7 @@ from srviewer.gui.viewer.canvas import Canvas
 from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.shapes import outline
 from srviewer.gui.viewer.tools import PaneEvent
-from srviewer.gui.widgets.controls import describe
+from srviewer.gui.widgets.controls import combo_box
 from srviewer.gui.widgets.dock import Dock
 from srviewer.imaging.tiling import Region
 from srviewer.methods.core.cards import Card, TileCard
@@ -38,7 +38,7 @@ class ExplainView(MethodView):
         self.strip = CardStrip(self.new_plot)
         self._cards_work = Latest(self.scheduler, self._show_cards)
         tip = "Patches overlap, so several add to one pixel. The comma and full stop keys step through them."
-        self.contributions = describe(QComboBox(), "Patch", tip)
+        self.contributions = combo_box("Patch", tip)
         self.contributions.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.contributions.currentIndexChanged.connect(self._show_contribution)
         self.lay_out([self.contributions], self.strip)
@@ -88,13 +88,13 @@ class ExplainView(MethodView):
         if self.found and (count := self.contributions.count()):
             self.contributions.setCurrentIndex((self.contributions.currentIndex() + step) % count)
 
-    def click_pane(self, event: PaneEvent) -> None:
+    def click(self, event: PaneEvent) -> None:
         self.look_at(event.pixel)
 
-    def key_in_pane(self, event: QKeyEvent) -> bool:
+    def key(self, event: QKeyEvent) -> bool:
         source, visible = self.comparison.source, self.comparison.visible_region
         if event.key() not in _MOVES or self.pixel is None or source is None:
-            return False
+            return super().key(event)
         down, across = _MOVES[Qt.Key(event.key())]
         y, x = _kept_on(source, self.pixel[0] + down, self.pixel[1] + across)
         if visible is None or not visible.grown(-1).overlap(Region(y, x, y + 1, x + 1)):
@@ -102,7 +102,7 @@ class ExplainView(MethodView):
         self.look_at((y, x))
         return True
 
-    def paint_pane(self, canvas: Canvas, painter: QPainter) -> None:
+    def paint(self, canvas: Canvas, painter: QPainter) -> None:
         source, story = self.comparison.source, self.found
         if self.pixel is None or source is None:
             return

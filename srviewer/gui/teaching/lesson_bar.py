@@ -8,7 +8,6 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QFrame
 
 from srviewer.comparison.analysis.maps import MapKind
-from srviewer.comparison.panes import Pane
 from srviewer.gui.teaching.codebook import CodebookView
 from srviewer.gui.teaching.method_view import MethodView
 from srviewer.gui.viewer.model import Viewer
@@ -19,19 +18,7 @@ from srviewer.gui.widgets.theme import Appearance, colours
 from srviewer.teaching.lessons import MAPS, Cue, Lesson, load_lesson
 
 
-class _SpaceBar(PaneTool):
-    """Not a shortcut, which would take the key from buttons."""
-
-    def __init__(self, bar: "LessonBar") -> None:
-        self._bar = bar
-
-    def key(self, pane: Pane, event: QKeyEvent) -> bool:
-        if event.key() == Qt.Key.Key_Space:
-            self._bar.move_on(1)
-        return event.key() == Qt.Key.Key_Space
-
-
-class LessonBar(QFrame):
+class LessonBar(QFrame, PaneTool):
     """When the lesson ends, the window goes back to what it showed before.
 
     ``views`` holds the dock for each view that a lesson can name. ``folder_keys`` lend it their keys.
@@ -53,7 +40,6 @@ class LessonBar(QFrame):
         self._before = self.comparison.setup, self.comparison.view, dict(self.comparison.methods_by_mode)
         self._docks_before: list[Dock] = []
         self._framed_for: tuple[float, float] | None = None
-        self._space = _SpaceBar(self)
         self._borrowed = {action: action.shortcuts() for action in folder_keys}
         self.heading, self.text = ElidedLabel(heading=True), label(wrap=True)
         self.back = button("Back", "The step before (Page Up).", lambda: self.move_on(-1))
@@ -61,8 +47,7 @@ class LessonBar(QFrame):
         self.next.setProperty("primary", True)
         closer = icon_button("close", "End the lesson", "End the lesson (End).", self.end)
         words = column(self.heading, self.text, spacing=1)
-        layout = row(words, self.back, self.next, closer, spacing=8, margins=(14, 6, 10, 8))
-        layout.setStretch(0, 1)
+        layout = row(words, self.back, self.next, closer, spacing=8, margins=(14, 6, 10, 8), grows=words)
         self.setLayout(layout)
         for key, slot in (("PgUp", self.back.click), ("PgDown", self.next.click), ("End", self.end)):
             self.addAction(key, QKeySequence(key)).triggered.connect(slot)  # they work while it is on show
@@ -102,6 +87,12 @@ class LessonBar(QFrame):
         self.comparison.restore(setup, look)
         self._viewer.focus_requested.emit()
 
+    def key(self, event: QKeyEvent) -> bool:
+        """Space is no shortcut, which would take the key from buttons."""
+        if event.key() == Qt.Key.Key_Space:
+            self.move_on(1)
+        return event.key() == Qt.Key.Key_Space
+
     def _begin(self) -> None:
         self._before = self.comparison.setup, self.comparison.view, dict(self.comparison.methods_by_mode)
         self._docks_before = [dock for dock in self._views.values() if dock.on_show]
@@ -112,7 +103,7 @@ class LessonBar(QFrame):
         """A presenter's remote control sends Page Up and Page Down, which otherwise leaf through a folder."""
         for action, shortcuts in self._borrowed.items():
             action.setShortcuts([] if held else shortcuts)
-        self._viewer.use_tool(self._space, held)
+        self._viewer.use_tool(self, held)
 
     def _show_step(self, index: int) -> None:
         assert self.lesson is not None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from srviewer.comparison.panes import Pane
@@ -12,10 +12,8 @@ from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source, size_text
 from srviewer.gui.panels.dock_view import DockView
 from srviewer.gui.teaching.plots import Plot
-from srviewer.gui.viewer.canvas import Canvas
 from srviewer.gui.viewer.model import Viewer
-from srviewer.gui.viewer.tools import PaneEvent, PaneTool
-from srviewer.gui.widgets.controls import ElidedLabel, button, column, holding, label, plain_tip, row
+from srviewer.gui.widgets.controls import ElidedLabel, button, column, holding, label, row
 from srviewer.gui.widgets.dock import Dock
 from srviewer.imaging.tiling import Region
 from srviewer.methods.core.method import Method
@@ -27,26 +25,6 @@ from srviewer.teaching.traces import window_around
 
 _NO_LIMIT = 2**24 - 1
 _NUDGES = {Qt.Key.Key_Comma: -1, Qt.Key.Key_Period: 1}
-
-
-class _Hooks(PaneTool):
-    """Hands a view what happens in the panes."""
-
-    def __init__(self, view: "MethodView") -> None:
-        self._view = view
-
-    def paint(self, canvas: Canvas, painter: QPainter) -> None:
-        self._view.paint_pane(canvas, painter)
-
-    def click(self, event: PaneEvent) -> bool:
-        self._view.click_pane(event)
-        return False
-
-    def key(self, pane: Pane, event: QKeyEvent) -> bool:
-        if event.key() in _NUDGES:
-            self._view.nudge(_NUDGES[Qt.Key(event.key())])
-            return True
-        return self._view.key_in_pane(event)
 
 
 class MethodView(DockView):
@@ -64,7 +42,7 @@ class MethodView(DockView):
         """What the work gave, or None while that is out of date."""
         self.meaning = ElidedLabel(muted=True)
         self._latest = Latest(self.scheduler, self._take, self._give_up, self.priority)
-        self._hooks, self._failed = _Hooks(self), False
+        self._failed = False
         self._result: Result | None = None
         self._sized_for: tuple[bool, bool] | None = None
         method = next(filter(self._can_show, map(get_method, PAPER_METHODS)))
@@ -73,9 +51,7 @@ class MethodView(DockView):
             f"Show {method.title}", method.summary, lambda: self.comparison.show_method(method.name)
         )
         self._placeholder = holding(row(self.notice, self.offer, None))
-        layout = column(self._placeholder, self.body, margins=(12, 0, 12, 4))
-        layout.setStretchFactor(self.body, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self._placeholder, self.body, margins=(12, 0, 12, 4), grows=self.body))
         dock.appearance.presenting_changed.connect(self.follow)
 
     # For each view to fill in
@@ -99,20 +75,11 @@ class MethodView(DockView):
     def nudge(self, step: int) -> None:
         """The keys for previous and next."""
 
-    def paint_pane(self, canvas: Canvas, painter: QPainter) -> None: ...
-
-    def click_pane(self, event: PaneEvent) -> None: ...
-
-    def key_in_pane(self, event: QKeyEvent) -> bool:
-        return False
-
     # For each view to use
 
     def lay_out(self, controls: list[QWidget], content: QLayout | QWidget) -> None:
         header = row(self.meaning, None, *controls, spacing=8)
-        layout = column(header, content, spacing=4)
-        layout.setStretch(1, 1)
-        self.body.setLayout(layout)
+        self.body.setLayout(column(header, content, spacing=4, grows=content))
 
     def new_plot(self) -> Plot:
         return Plot(self.dock.appearance, self.scheduler)
@@ -122,8 +89,7 @@ class MethodView(DockView):
         pane, source = self.comparison.pane(self.pane_id), self.comparison.source
         is_part = region is not None and source is not None and region.shape != source.problem.shape
         scope = f" ({size_text(region.shape)} input pixels around the view)" if region and is_part else ""
-        self.meaning.setText(f"{pane.title if pane else ''}{scope}: {text}")
-        self.meaning.setToolTip(plain_tip(self.meaning.text()))
+        self.meaning.set_long_text(f"{pane.title if pane else ''}{scope}: {text}")
 
     def region_in_view(self, source: Source, side: int) -> Region:
         camera = self.comparison.camera
@@ -146,7 +112,6 @@ class MethodView(DockView):
             self._show_notice("None of the methods on show has anything for this view.", offer=True)
             return
         self.pane_id = pane.id
-        self.viewer.add_tool(self._hooks)
         if pane.result and source:
             self._result = pane.result
             key, work = self.request(pane, pane.result, source)
@@ -160,18 +125,19 @@ class MethodView(DockView):
 
     def rest(self) -> None:
         self._let_go()
-        self.viewer.remove_tool(self._hooks)
         self.dock.setMaximumHeight(_NO_LIMIT)
         self._sized_for = None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._later(self.fit_to_room)
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
+    def key(self, event: QKeyEvent) -> bool:
         if event.key() in _NUDGES:
             self.nudge(_NUDGES[Qt.Key(event.key())])
-        else:
-            event.ignore()
+        return event.key() in _NUDGES
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.setAccepted(MethodView.key(self, event))  # a view's other keys are for the panes alone
 
     def _can_show(self, method: Method) -> bool:
         return self.needs is None or (method.classes is not None and issubclass(method.classes, self.needs))

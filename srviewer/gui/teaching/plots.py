@@ -51,11 +51,8 @@ class Plot(pg.PlotWidget):
         return self.minimumSize()
 
     def begin(self, title: str, x_label: str, y_label: str, x: Array, y: Array) -> None:
-        self.title, self._labels, self._spots = (
-            title,
-            (x_label, y_label),
-            np.column_stack([x, y]).astype(float),
-        )
+        self.title, self._labels = title, (x_label, y_label)
+        self._spots = np.column_stack([x, y]).astype(float)
         self.table = Table([Column(x_label), Column(y_label)], self._spots.tolist())
         self.setAccessibleName(title)
         self.getPlotItem().clear()

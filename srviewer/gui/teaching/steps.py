@@ -41,10 +41,8 @@ class StepsView(MethodView):
         self.strip.currentRowChanged.connect(self.show_step)
         self.slider = scrubber("Step", self.show_step)
         self.caption, self.legend = label(wrap=True), ColourBar()
-        header = row(self.caption, self.legend)
-        header.setStretch(0, 1)
-        content = column(self.strip, header, spacing=2)
-        content.setStretch(0, 1)
+        header = row(self.caption, self.legend, grows=self.caption)
+        content = column(self.strip, header, spacing=2, grows=self.strip)
         self.lay_out([self.slider], content)
 
     def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:

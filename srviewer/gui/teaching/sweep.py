@@ -13,7 +13,7 @@ from srviewer.comparison.source import Source
 from srviewer.gui.teaching.method_view import MethodView
 from srviewer.gui.teaching.plots import export_button
 from srviewer.gui.viewer.model import Viewer
-from srviewer.gui.widgets.controls import button, describe, label, row
+from srviewer.gui.widgets.controls import button, combo_box, describe, label, row
 from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.widgets.editors import SpinBox
 from srviewer.methods.core.parameters import Parameter
@@ -37,7 +37,7 @@ class SweepView(MethodView):
         """All that the trials depend on."""
         self._fields: list[Parameter] = []
         self._cued = ""
-        self.parameter = describe(QComboBox(), "Parameter", "The parameter to sweep.")
+        self.parameter = combo_box("Parameter", "The parameter to sweep.")
         self.parameter.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.parameter.currentIndexChanged.connect(self._match_field)
         self.low, self.high = (
@@ -48,14 +48,8 @@ class SweepView(MethodView):
         self.psnr, self.time = self.new_plot(), self.new_plot()
         for plot in (self.psnr, self.time):
             plot.picked.connect(self.apply)
-        controls = [
-            self.parameter,
-            self.low,
-            label("to"),
-            self.high,
-            self.start,
-            export_button([self.psnr, self.time]),
-        ]
+        export = export_button([self.psnr, self.time])
+        controls = [self.parameter, self.low, label("to"), self.high, self.start, export]
         self.lay_out(controls, row(self.psnr, self.time, spacing=12))
 
     @property

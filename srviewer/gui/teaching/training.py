@@ -90,11 +90,11 @@ class TrainingView(MethodView):
     def nudge(self, step: int) -> None:
         self.show_frame(self._wanted + step)
 
-    def key_in_pane(self, event: QKeyEvent) -> bool:
+    def key(self, event: QKeyEvent) -> bool:
         plays = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         if plays:
             self.play.toggle()
-        return plays
+        return plays or super().key(event)
 
     def _run(self, playing: bool) -> None:
         if playing and self._wanted >= self.slider.maximum():

@@ -36,10 +36,8 @@ class Caption(QFrame):
             "down", "Choose pane", "Show another pane here.", self.choice_requested.emit
         )
         self.closer = icon_button("close", "Remove pane", "Remove this pane.", self.close_requested.emit)
-        first = row(self.number, self.title, self.chooser, self.best, self.note, self.closer)
-        first.setStretchFactor(self.note, 1)
-        second = row(self.score, self.time)
-        second.setStretchFactor(self.time, 1)
+        first = row(self.number, self.title, self.chooser, self.best, self.note, self.closer, grows=self.note)
+        second = row(self.score, self.time, grows=self.time)
         self.setLayout(column(first, second, spacing=1, margins=(8, 3, 8, 1)))
 
     def describe(

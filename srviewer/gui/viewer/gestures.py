@@ -50,7 +50,7 @@ class Gestures:
     def press_key(self, event: QKeyEvent) -> bool:
         if self._comparison.source is None:
             return False
-        if any(tool.key(self._canvas.pane, event) for tool in self._newest_tools()):
+        if any(tool.key(event) for tool in self._newest_tools()):
             return True
         if event.key() in _ARROWS:
             self._pan(QPointF(*_ARROWS[event.key()]) * _ARROW_STEP)
@@ -94,7 +94,8 @@ class Gestures:
         elif clicked and left:
             self._viewer.select(place.pane.id)
             if self._viewer.is_on_picture(place.x, place.y):
-                any(tool.click(place) for tool in self._newest_tools())
+                for tool in self._newest_tools():
+                    tool.click(place)
 
     def _pan(self, distance: QPointF) -> None:
         distance *= self._canvas.devicePixelRatioF()

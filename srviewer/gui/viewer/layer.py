@@ -65,11 +65,8 @@ class Layer(pg.ImageItem):
         super().render()
         # Converted once, since these are the formats that Qt scales quickly.
         image: QImage = self.qimage  # type: ignore[has-type]
-        quick = (
-            QImage.Format.Format_ARGB32_Premultiplied
-            if image.hasAlphaChannel()
-            else QImage.Format.Format_RGB32
-        )
+        formats = QImage.Format
+        quick = formats.Format_ARGB32_Premultiplied if image.hasAlphaChannel() else formats.Format_RGB32
         self.qimage = image.convertToFormat(quick)
 
     def paint(self, painter: QPainter, *options: object) -> None:

@@ -29,7 +29,6 @@ class Viewer(QObject):
     """The model behind the pane grid. Features change it, and never touch the grid's widgets."""
 
     pictures_changed = Signal()
-    overlays_changed = Signal()
     drawing_changed = Signal()
     pointer_moved = Signal()
     focus_requested = Signal()
@@ -49,18 +48,10 @@ class Viewer(QObject):
 
     # For features that add to the panes
 
-    def add_tool(self, tool: PaneTool) -> None:
-        if tool not in self.tools:
-            self.tools.append(tool)
+    def use_tool(self, tool: PaneTool, used: bool = True) -> None:
+        if used != (tool in self.tools):
+            self.tools.append(tool) if used else self.tools.remove(tool)
         self.redraw()
-
-    def remove_tool(self, tool: PaneTool) -> None:
-        if tool in self.tools:
-            self.tools.remove(tool)
-        self.redraw()
-
-    def use_tool(self, tool: PaneTool, used: bool) -> None:
-        self.add_tool(tool) if used else self.remove_tool(tool)
 
     def set_picture(
         self, pane_id: str, pyramid: Pyramid | None, label: str = "", score_text: str | None = None
@@ -79,11 +70,11 @@ class Viewer(QObject):
         self._overlays.pop((owner, pane_id), None)
         if pyramid and (pane := self.comparison.pane(pane_id)):
             self._overlays[owner, pane_id] = _Addition(pyramid, pane.result)
-        self.overlays_changed.emit()
+        self.pictures_changed.emit()
 
     def clear_overlays(self, owner: Hashable) -> None:
         self._overlays = {key: added for key, added in self._overlays.items() if key[0] != owner}
-        self.overlays_changed.emit()
+        self.pictures_changed.emit()
 
     def replacement(self, pane: Pane) -> Pyramid | None:
         added = self._replacements.get(pane.id)

@@ -38,11 +38,7 @@ class Overview(PaneTool):
         return QRectF(QPointF(_INSET, room.height() - size.height() - _INSET), size)
 
     def paint(self, canvas: Canvas, painter: QPainter) -> None:
-        area, source, visible = (
-            self.area(canvas),
-            self._comparison.source,
-            self._comparison.visible_region,
-        )
+        area, source, visible = self.area(canvas), self._comparison.source, self._comparison.visible_region
         if area is None or source is None or visible is None:
             return
         ratio, pyramid = area.width() / source.shape[1], source.input_result.pyramid

@@ -32,13 +32,8 @@ class PaneGrid(QWidget):
         for signal in (events.view_changed, appearance.theme_changed, appearance.presenting_changed):
             signal.connect(self._lay_out)
         viewer.pictures_changed.connect(self._refresh)
-        for signal in (events.camera_changed, viewer.overlays_changed):
-            signal.connect(self._refresh_canvases)
-        for signal in (
-            viewer.drawing_changed,
-            events.setup_changed,
-            events.view_changed,
-        ):  # tools draw from these
+        events.camera_changed.connect(self._refresh_canvases)
+        for signal in (viewer.drawing_changed, events.setup_changed, events.view_changed):
             signal.connect(self._redraw)
         for signal in (viewer.focus_requested, appearance.presenting_changed):
             signal.connect(self.take_focus)
@@ -115,6 +110,7 @@ class PaneGrid(QWidget):
         self.widgets[pane_id].describe(pane, *self.viewer.replacement_words(pane))
 
     def _redraw(self) -> None:
+        """For the tools, which may draw from the setup or the view."""
         for pane_id in self._shown:
             self.canvas(pane_id).viewport().update()
 

@@ -7,7 +7,6 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
 
 from srviewer.comparison.analysis.pixels import Point
-from srviewer.comparison.panes import Pane
 from srviewer.gui.viewer.canvas import Canvas
 from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.tools import PaneEvent, PaneTool
@@ -52,11 +51,11 @@ class Sketch(PaneTool):
         hint = f"Drag to draw {what}"
         waiting = [tool for tool in viewer.tools if isinstance(tool, cls)]
         for tool in waiting:
-            viewer.remove_tool(tool)
+            viewer.use_tool(tool, False)
         if not any(tool._hint == hint for tool in waiting):
             sketch = cls(viewer, on_drawn, line)
             sketch._hint = hint
-            viewer.add_tool(sketch)
+            viewer.use_tool(sketch)
             viewer.focus_requested.emit()
 
     def press(self, event: PaneEvent) -> bool:
@@ -70,20 +69,20 @@ class Sketch(PaneTool):
 
     def release(self, event: PaneEvent) -> None:
         self.drag(event)
-        self._viewer.remove_tool(self)
+        self._viewer.use_tool(self, False)
         if self._ends and region_between(*self._ends).shape != (1, 1):
             self._on_drawn(*self._ends)
 
-    def key(self, pane: Pane, event: QKeyEvent) -> bool:
+    def key(self, event: QKeyEvent) -> bool:
         visible = self._viewer.comparison.visible_region
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or visible is None:
             return False
-        self._viewer.remove_tool(self)
+        self._viewer.use_tool(self, False)
         self._on_drawn(*middle_of(visible, self._line))
         return True
 
     def escape(self) -> bool:
-        self._viewer.remove_tool(self)
+        self._viewer.use_tool(self, False)
         return True
 
     def paint(self, canvas: Canvas, painter: QPainter) -> None:

@@ -45,11 +45,10 @@ class PaneTool:
     def release(self, event: PaneEvent) -> None:
         """The end of a drag that this tool claimed."""
 
-    def click(self, event: PaneEvent) -> bool:
-        """A press and release in one place, on the picture."""
-        return False
+    def click(self, event: PaneEvent) -> None:
+        """A press and release in one place, on the picture. Every tool hears it."""
 
-    def key(self, pane: Pane, event: QKeyEvent) -> bool:
+    def key(self, event: QKeyEvent) -> bool:
         return False
 
     def escape(self) -> bool:

@@ -24,8 +24,7 @@ class Banner(QFrame):
         self._timer = QTimer(self, singleShot=True, interval=_LINGER_MS)
         self._timer.timeout.connect(self.hide)
         closer = icon_button("close", "Dismiss", "Dismiss this message.", self.hide)
-        layout = row(self.message, self.offer, closer, spacing=10, margins=(14, 8, 8, 8))
-        layout.setStretchFactor(self.message, 1)
+        layout = row(self.message, self.offer, closer, spacing=10, margins=(14, 8, 8, 8), grows=self.message)
         self.setLayout(layout)
         self.hide()
 

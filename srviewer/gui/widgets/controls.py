@@ -1,7 +1,8 @@
 """Small parts that the whole window uses. Text from the user stays plain text in all of them."""
 
 import html
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSize, Qt
@@ -9,6 +10,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
+    QComboBox,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -22,6 +24,7 @@ from PySide6.QtWidgets import (
 from srviewer.gui.widgets.theme import icon
 
 _Widget = TypeVar("_Widget", bound=QWidget)
+_Part = QWidget | QLayout | None
 
 
 def plain_tip(text: str) -> str:
@@ -55,6 +58,12 @@ def button(text: str, tip: str, slot: Callable[[], object] | None = None) -> QPu
     return result
 
 
+def combo_box(name: str, tip: str, items: Iterable[str] = ()) -> QComboBox:
+    result = describe(QComboBox(), name, tip)
+    result.addItems(list(items))
+    return result
+
+
 def icon_button(icon_name: str, name: str, tip: str, slot: Callable[[], object]) -> QToolButton:
     result = describe(QToolButton(), name, tip)
     result.setIcon(icon(icon_name))
@@ -74,32 +83,28 @@ def set_style_flag(widget: QWidget, name: str, value: bool) -> None:
             part.update()
 
 
-def row(
-    *parts: QWidget | QLayout | None, spacing: int = 6, margins: tuple[int, ...] = (0,) * 4
-) -> QBoxLayout:
-    """Side by side. ``None`` is a gap that takes the spare room."""
-    return _box(QHBoxLayout(), parts, spacing, margins)
-
-
-def column(
-    *parts: QWidget | QLayout | None, spacing: int = 6, margins: tuple[int, ...] = (0,) * 4
-) -> QBoxLayout:
-    return _box(QVBoxLayout(), parts, spacing, margins)
-
-
 def _box(
-    box: QBoxLayout, parts: tuple[QWidget | QLayout | None, ...], spacing: int, margins: tuple[int, ...]
+    kind: Callable[[], QBoxLayout],
+    *parts: _Part,
+    spacing: int = 6,
+    margins: tuple[int, ...] = (0,) * 4,
+    grows: _Part = None,
 ) -> QBoxLayout:
+    """The spare room goes to the part that ``grows``, and to each ``None``, which is a gap."""
+    box = kind()
     box.setSpacing(spacing)
     box.setContentsMargins(*margins)
     for part in parts:
         if part is None:
             box.addStretch(1)
         elif isinstance(part, QLayout):
-            box.addLayout(part)
+            box.addLayout(part, int(part is grows))
         else:
-            box.addWidget(part)
+            box.addWidget(part, int(part is grows))
     return box
+
+
+row, column = partial(_box, QHBoxLayout), partial(_box, QVBoxLayout)
 
 
 def holding(layout: QLayout) -> QWidget:
@@ -116,6 +121,11 @@ class ElidedLabel(QLabel):
         self.setProperty("muted", muted)
         self.setProperty("heading", heading)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def set_long_text(self, text: str) -> None:
+        """What is cut off can be read in the tooltip."""
+        self.setText(text)
+        self.setToolTip(plain_tip(text))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())

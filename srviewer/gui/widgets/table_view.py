@@ -1,14 +1,15 @@
 """A ``Table`` on the screen. It sorts, marks the best numbers, and copies itself in the order shown."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QHeaderView, QPushButton, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QBoxLayout, QHeaderView, QTableWidget, QTableWidgetItem
 
-from srviewer.gui.widgets.controls import button, describe, plain_tip
+from srviewer.gui.widgets.banner import Banner
+from srviewer.gui.widgets.controls import button, describe, label, plain_tip, row
 from srviewer.workflows.tables import Cell, Column, Table
 
 _FORMS = {"CSV": Table.to_csv, "Markdown": Table.to_markdown, "LaTeX": Table.to_latex}
@@ -18,14 +19,17 @@ class TableView(QTableWidget):
     row_chosen = Signal(int)
     """With the row's place in the table as it was given, whatever the sorting."""
 
-    def __init__(self, name: str, tip: str, rows_open: bool = False) -> None:
+    def __init__(self, name: str, tip: str, banner: Banner, rows_open: bool = False) -> None:
         """Enter sorts by the current column; or, if ``rows_open``, chooses the current row."""
         super().__init__()
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         describe(self, name, tip)
-        self._table = Table([], [])
+        self._banner, self._table = banner, Table([], [])
+        self.copy_buttons = {
+            form: button(form, f"Copy the table as {form}.", partial(self._copy, form)) for form in _FORMS
+        }
         self._order: Sequence[int] = ()
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
@@ -55,16 +59,18 @@ class TableView(QTableWidget):
             self._table.columns, [self._table.rows[number] for number in self._order], self._table.protocol
         )
 
-    def show_table(self, table: Table) -> None:
+    def show_table(self, table: Table, complete: bool = True) -> None:
+        for copier in self.copy_buttons.values():
+            copier.setEnabled(complete and bool(table.rows))
         self._table = table
         self._fill()
 
-    def copy_buttons(self, inform: Callable[[str], object]) -> dict[str, QPushButton]:
-        def copy(name: str) -> None:
-            QGuiApplication.clipboard().setText(_FORMS[name](self.shown))
-            inform(f"Copied the scores as {name}.")
+    def copy_row(self, words: str = "Copy as") -> QBoxLayout:
+        return row(label(words, muted=True), *self.copy_buttons.values())
 
-        return {name: button(name, f"Copy the table as {name}.", partial(copy, name)) for name in _FORMS}
+    def _copy(self, form: str) -> None:
+        QGuiApplication.clipboard().setText(_FORMS[form](self.shown))
+        self._banner.inform(f"Copied the scores as {form}.")
 
     def _sort_by(self, place: int) -> None:
         was_falling = self._header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder

@@ -20,12 +20,8 @@ _GRIP = 7
 
 class Boxes(PaneTool):
     def __init__(self, viewer: Viewer, banner: Banner, on_added: Callable[[], object]) -> None:
-        self._viewer, self._comparison, self._banner, self._on_added = (
-            viewer,
-            viewer.comparison,
-            banner,
-            on_added,
-        )
+        self._viewer, self._comparison = viewer, viewer.comparison
+        self._banner, self._on_added = banner, on_added
         self.suggested: tuple[Region, ...] = ()
         """What the open figure uses while the user has drawn none."""
         self._held: tuple[int, PaneEvent, Region] | None = None

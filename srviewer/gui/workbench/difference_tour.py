@@ -11,6 +11,7 @@ from srviewer.gui.viewer.shapes import draw_tag
 from srviewer.gui.viewer.tools import PaneTool
 from srviewer.gui.widgets.banner import Banner
 from srviewer.imaging.tiling import Region
+from srviewer.runtime.parallel import Progress
 
 
 class DifferenceTour(PaneTool):
@@ -37,12 +38,10 @@ class DifferenceTour(PaneTool):
                     self._regions, self._made_from = regions, made_from
                     self._visit(0)
 
-            self._comparison.scheduler.submit(
-                self,
-                lambda progress: differing_regions(images, progress=progress),
-                begin,
-                label="Finding where they differ",
-            )
+            def work(progress: Progress) -> list[Region]:
+                return differing_regions(images, progress=progress)
+
+            self._comparison.scheduler.submit(self, work, begin, label="Finding where they differ")
 
     def _visit(self, index: int) -> None:
         if not self._regions:
@@ -51,7 +50,7 @@ class DifferenceTour(PaneTool):
         self._index = index % len(self._regions)
         self._comparison.show_region(self._regions[self._index].grown(4))
         self._camera = self._comparison.view.camera
-        self._viewer.add_tool(self)
+        self._viewer.use_tool(self)
 
     def paint(self, canvas: Canvas, painter: QPainter) -> None:
         """Says where the tour is, until the user moves away."""

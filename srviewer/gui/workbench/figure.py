@@ -61,11 +61,8 @@ class FigureView(DockView):
         self.preview, self._boxes, self._files, self._banner = Preview(), boxes, files, banner
         self.left_out: set[str] = set()
         self._latest = Latest(self.scheduler, self._show, self._explain, Priority.ANALYSIS)
-        self.crop_scores = describe(
-            QCheckBox("Score each crop"),
-            "Score each crop",
-            "Caption each crop with its own scores, not the image's.",
-        )
+        tip = "Caption each crop with its own scores, not the image's."
+        self.crop_scores = describe(QCheckBox("Score each crop"), "Score each crop", tip)
         self.crop_scores.toggled.connect(self.follow)
         self.columns = button("Columns", "Choose the panes that the figure shows.")
         self.columns.setMenu(QMenu(self.columns))
@@ -76,14 +73,8 @@ class FigureView(DockView):
         )
         self.export_button = button("Export…", "Save as PDF, PNG or SVG (Ctrl+E).", self.export)
         buttons = row(self.add_button, self.remove_button), row(self.columns, self.export_button)
-        layout = row(
-            holding(column(*buttons, self.crop_scores, None)),
-            self.preview,
-            spacing=12,
-            margins=(12, 2, 12, 6),
-        )
-        layout.setStretchFactor(self.preview, 1)
-        self.setLayout(layout)
+        side = holding(column(*buttons, self.crop_scores, None))
+        self.setLayout(row(side, self.preview, spacing=12, margins=(12, 2, 12, 6), grows=self.preview))
 
     def refresh(self) -> None:
         self.crop_scores.setEnabled(self.comparison.pane("truth") is not None)

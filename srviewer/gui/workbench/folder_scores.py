@@ -4,14 +4,14 @@ import dataclasses
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from srviewer.comparison.panes import full_title
 from srviewer.comparison.setup import Mode, Pinned, Setup
 from srviewer.comparison.state import Comparison
 from srviewer.gui.widgets import prompts
 from srviewer.gui.widgets.banner import Banner
-from srviewer.gui.widgets.controls import ElidedLabel, button, column, describe, label, plain_tip, row
+from srviewer.gui.widgets.controls import ElidedLabel, button, column, combo_box, row
 from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.widgets.table_view import TableView
 from srviewer.imaging.metrics import METRICS
@@ -37,11 +37,11 @@ class FolderScores(QWidget):
         self._setup = Setup()
         self._images: list[Row] = []
         """A row of each image, in the table's order."""
-        self.images = TableView("Scores of each image", "Click a row to open that image.", rows_open=True)
+        self.images = TableView("Scores of each image", "Click a row to open that image.", banner, True)
         self.images.row_chosen.connect(self._open)
-        self.means = TableView("Mean scores", "Each method's mean over the folder.")
-        self.measure = describe(QComboBox(), "Measure", "The score to list for each image.")
-        self.measure.addItems([metric.heading for metric in METRICS.values()])
+        self.means = TableView("Mean scores", "Each method's mean over the folder.", banner)
+        headings = [metric.heading for metric in METRICS.values()]
+        self.measure = combo_box("Measure", "The score to list for each image.", headings)
         self.measure.currentIndexChanged.connect(self._show)
         self.status = ElidedLabel(muted=True)
         self.status.setText("Scores the methods on show, with their settings, on every image in a folder.")
@@ -50,17 +50,12 @@ class FolderScores(QWidget):
         )
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._redraw.timeout.connect(self._show)
-        self.copy_means = self.means.copy_buttons(banner.inform)
-        self.copy_images = self.images.copy_buttons(banner.inform)
-        left = column(self.means, row(label("Copy means as", muted=True), *self.copy_means.values(), None))
-        right = column(
-            self.images, row(self.measure, None, label("Copy as", muted=True), *self.copy_images.values())
-        )
+        left = column(self.means, row(self.means.copy_row("Copy means as"), None))
+        right = column(self.images, row(self.measure, None, self.images.copy_row()))
         tables = row(left, right, spacing=12)
         tables.setStretch(0, 4)
         tables.setStretch(1, 5)
-        layout = column(row(self.choose, self.status, None), tables, margins=(10, 2, 10, 6))
-        layout.setStretch(1, 1)
+        layout = column(row(self.choose, self.status, None), tables, margins=(10, 2, 10, 6), grows=tables)
         self.setLayout(layout)
         dock.make_room(0.33)
         self._show()
@@ -76,7 +71,7 @@ class FolderScores(QWidget):
         pinned = tuple(extra for extra in setup.extras if isinstance(extra, Pinned))
         self._setup, self.evaluation = dataclasses.replace(setup, extras=pinned, boxes=(), strength=1.0), None
         self._show()
-        self._say(f"Evaluating {folder.name}…")
+        self.status.set_long_text(f"Evaluating {folder.name}…")
 
         def work(progress: Progress) -> Evaluation:
             dataset = find_dataset(folder, setup.scale)
@@ -98,17 +93,19 @@ class FolderScores(QWidget):
         def finish(evaluation: Evaluation) -> None:
             self.evaluation = evaluation
             self._show()
-            self._say(f"{folder.name}: {len(self._images)} images; {evaluation.describe()}")
+            self.status.set_long_text(f"{folder.name}: {len(self._images)} images; {evaluation.describe()}")
             if evaluation.skipped:
                 self._banner.warn(f"Skipped {len(evaluation.skipped)}. " + " ".join(evaluation.skipped[:3]))
 
         def fail(message: str) -> None:
-            self._say(message)
+            self.status.set_long_text(message)
             self._banner.warn(message)
 
         def stop() -> None:
             self._show()
-            self._say(f"Cancelled after {len(self._images)} images. The means are of those alone.")
+            self.status.set_long_text(
+                f"Cancelled after {len(self._images)} images. The means are of those alone."
+            )
 
         scheduler.submit(_TASK, work, finish, fail, f"Evaluating {folder.name}", stop, Priority.FOLDER)
 
@@ -123,13 +120,9 @@ class FolderScores(QWidget):
 
     def _take_part(self, evaluation: Evaluation, text: str) -> None:
         self.evaluation = evaluation
-        self._say(text)
+        self.status.set_long_text(text)
         if not self._redraw.isActive():
             self._redraw.start()
-
-    def _say(self, text: str) -> None:
-        self.status.setText(text)
-        self.status.setToolTip(plain_tip(text))
 
     def _show(self) -> None:
         self._redraw.stop()
@@ -144,8 +137,6 @@ class FolderScores(QWidget):
         columns = [Column("Image"), *(Column(mean.label, metric.decimals) for mean in means)]
         by_image: list[tuple[Cell, ...]] = [(g[0].image, *(row.score[name] for row in g)) for g in groups]
         self.images.show_table(Table(columns, by_image, f"{metric.heading} of {protocol}"))
-        for copier in (*self.copy_means.values(), *self.copy_images.values()):
-            copier.setEnabled(bool(rows))
 
     def _open(self, number: int) -> None:
         """With the settings of the run, so that the panes show the row's numbers."""

@@ -17,7 +17,7 @@ from srviewer.comparison.panes import Pane
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
 from srviewer.gui.viewer.model import Viewer
-from srviewer.gui.widgets.controls import ElidedLabel, describe, icon_button, label, plain_tip, row
+from srviewer.gui.widgets.controls import ElidedLabel, combo_box, describe, icon_button, label, row
 from srviewer.imaging.arrays import Plane
 from srviewer.runtime.parallel import Progress
 from srviewer.runtime.scheduler import Latest
@@ -103,10 +103,9 @@ class MapBar(QWidget):
         self._viewer, self._comparison = viewer, viewer.comparison
         self._maps: dict[str, PaneMap] = {}
         self.kind: MapKind | None = None
-        self.kinds = describe(QComboBox(), "Map", "What the colours show.")
-        self.kinds.addItems([kind.title for kind in MAP_KINDS])
+        self.kinds = combo_box("Map", "What the colours show.", [kind.title for kind in MAP_KINDS])
         self.kinds.activated.connect(lambda index: self.choose(MAP_KINDS[index]))
-        self.rivals = describe(QComboBox(), "Rival", "The pane that each of the others is set against.")
+        self.rivals = combo_box("Rival", "The pane that each of the others is set against.")
         self.rivals.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.rivals.setMinimumContentsLength(9)
         self.rivals.activated.connect(self._refresh)
@@ -163,8 +162,7 @@ class MapBar(QWidget):
                 f"against {rival.title}",
             )
         self.legend.show_scale(kind, kind.limits(gain, source))
-        self.meaning.setText(meaning)
-        self.meaning.setToolTip(plain_tip(meaning))
+        self.meaning.set_long_text(meaning)
         self._gain_text.setText(f"Gain ×{gain:g}")
         ready = {pane.id: pane.result for pane in panes if pane.result}
         self._keep_only(list(ready))

@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from srviewer.comparison.analysis.pixels import Point, line_profile
 from srviewer.comparison.analysis.spectrum import radial_spectrum
@@ -17,8 +17,7 @@ from srviewer.gui.panels.dock_view import DockView
 from srviewer.gui.viewer.canvas import Canvas
 from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.shapes import Sketch, middle_of, outline
-from srviewer.gui.viewer.tools import PaneTool
-from srviewer.gui.widgets.controls import button, column, describe, holding, label, row
+from srviewer.gui.widgets.controls import button, column, combo_box, describe, holding, label, row
 from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.widgets.theme import colours
 from srviewer.imaging.arrays import Array
@@ -62,9 +61,7 @@ class PanePlot(DockView):
         self._items: list[pg.PlotCurveItem] = []
         side = holding(column(*controls, self.meaning, None))
         side.setFixedWidth(200)
-        layout = row(side, self.plot, self._key, spacing=10, margins=(12, 2, 12, 2))
-        layout.setStretchFactor(self.plot, 1)
-        self.setLayout(layout)
+        self.setLayout(row(side, self.plot, self._key, spacing=10, margins=(12, 2, 12, 2), grows=self.plot))
         dock.appearance.theme_changed.connect(self._style)
         self._style()
 
@@ -75,6 +72,9 @@ class PanePlot(DockView):
             self._style()
         else:
             self._draw()
+
+    def rest(self) -> None:
+        self.curves = {}
 
     def _style(self) -> None:
         theme = colours()
@@ -100,27 +100,12 @@ class PanePlot(DockView):
             dashed = number >= len(_CURVE_COLOURS)
             style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
             # Qt draws wide lines slowly, and with this many points they would only smear.
-            item.setData(
-                x,
-                y,
-                pen=pg.mkPen(
-                    colour, width=1.5 * self.devicePixelRatioF() if len(x) < 300 else 1, style=style
-                ),
-            )
+            width = 1.5 * self.devicePixelRatioF() if len(x) < 300 else 1
+            item.setData(x, y, pen=pg.mkPen(colour, width=width, style=style))
             name = self.fontMetrics().elidedText(pane.title, Qt.TextElideMode.ElideMiddle, 150)
             entries.append(f'<b style="color:{colour}">{"╍╍" if dashed else "━━"}</b> {html.escape(name)}')
         if entries:  # an empty key would make the plot jump while new curves are on their way
             self._key.setText("<br>".join(entries))
-
-
-class _LineMark(PaneTool):
-    line: tuple[Point, Point] | None = None
-
-    def paint(self, canvas: Canvas, painter: QPainter) -> None:
-        if self.line:
-            start, end = (canvas.to_widget(*point) for point in self.line)
-            outline(painter, QLineF(start, end), "white")
-            painter.drawEllipse(start, 3, 3)
 
 
 class ProfileView(PanePlot):
@@ -131,22 +116,23 @@ class ProfileView(PanePlot):
             viewer, dock, "Distance from the ring (pixels)", [self.draw_button, self.follow_button]
         )
         self.meaning.setText("Luma of each pixel under the line.")
-        self._mark = _LineMark()
+        self._line: tuple[Point, Point] | None = None
         self._drawn: tuple[Point, Point] | None = None
         self.follow_button.setEnabled(False)
         viewer.events.source_changed.connect(self._drop_line_off_the_picture)
 
     def refresh(self) -> None:
         visible = self.comparison.visible_region
-        line = self._mark.line = self._drawn or (middle_of(visible, line=True) if visible else None)
-        self.viewer.add_tool(self._mark)
+        line = self._line = self._drawn or (middle_of(visible, line=True) if visible else None)
         panes = self.comparison.panes if line else []
         curves = [Curve(pane, *line_profile(pane.result, *line)) for pane in panes if pane.result and line]
         self.show_curves(curves, "Luma")
 
-    def rest(self) -> None:
-        self.viewer.remove_tool(self._mark)
-        self.curves = {}
+    def paint(self, canvas: Canvas, painter: QPainter) -> None:
+        if self._line:
+            start, end = (canvas.to_widget(*point) for point in self._line)
+            outline(painter, QLineF(start, end), "white")
+            painter.drawEllipse(start, 3, 3)
 
     def _sketch(self) -> None:
         Sketch.begin(self.viewer, "a line", self._set_line, line=True)
@@ -163,11 +149,10 @@ class ProfileView(PanePlot):
 
 class SpectrumView(PanePlot):
     def __init__(self, viewer: Viewer, dock: Dock) -> None:
-        self.measure = describe(QComboBox(), "Measure", "What to plot at each frequency.")
-        self.measure.addItems(list(_SPECTRUM_MEANINGS))
+        self.measure = combo_box("Measure", "What to plot at each frequency.", _SPECTRUM_MEANINGS)
         self.measure.setCurrentText(_RELATIVE)
-        self.area = describe(QComboBox(), "Area", "The part of the picture to measure.")
-        self.area.addItems(["Whole image", "Visible region"])
+        areas = "Whole image", "Visible region"
+        self.area = combo_box("Area", "The part of the picture to measure.", areas)
         super().__init__(viewer, dock, "Frequency (cycles per output pixel)", [self.measure, self.area])
         self._latest = Latest(self.scheduler, self.show_curves, self.meaning.setText, Priority.ANALYSIS)
         pen = pg.mkPen("#888888", style=Qt.PenStyle.DashLine)
@@ -206,5 +191,5 @@ class SpectrumView(PanePlot):
             self.limit.setValue(0.5 / source.scale)
 
     def rest(self) -> None:
+        super().rest()
         self._latest.forget()
-        self.curves = {}

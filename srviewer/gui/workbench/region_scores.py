@@ -2,14 +2,12 @@
 
 from PySide6.QtGui import QPainter
 
-from srviewer.comparison.analysis.pixels import Point
 from srviewer.gui.panels.dock_view import DockView
 from srviewer.gui.viewer.canvas import Canvas
 from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.shapes import Sketch, outline, region_between, region_text
-from srviewer.gui.viewer.tools import PaneTool
 from srviewer.gui.widgets.banner import Banner
-from srviewer.gui.widgets.controls import ElidedLabel, Segments, column, label, row
+from srviewer.gui.widgets.controls import ElidedLabel, Segments, column, row
 from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.widgets.table_view import TableView
 from srviewer.imaging.metrics import Score, score
@@ -26,40 +24,28 @@ _AREAS = {
 }
 
 
-class _RegionMark(PaneTool):
-    region: Region | None = None
-
-    def paint(self, canvas: Canvas, painter: QPainter) -> None:
-        if self.region:
-            outline(painter, canvas.region_rect(self.region), "white")
-
-
 class RegionScores(DockView):
     def __init__(self, viewer: Viewer, banner: Banner, dock: Dock) -> None:
         super().__init__(viewer, dock, viewer.events.camera_changed)
-        self._mark = _RegionMark()
+        self._drawn: Region | None = None
         self._latest = Latest(self.scheduler, self._show, self._explain, Priority.ANALYSIS)
         self._drawn_on: object = None
-        self.table = TableView("Region scores", "A region's scores, beside the whole image's.")
+        self.table = TableView("Region scores", "A region's scores, beside the whole image's.", banner)
         self.area = Segments(_AREAS, lambda drawn: self.sketch() if drawn else self._set_region(None))
         self.place = ElidedLabel(muted=True)
-        self.copy_buttons = self.table.copy_buttons(banner.inform)
-        footer = row(self.area, self.place, None, label("Copy as", muted=True), *self.copy_buttons.values())
-        layout = column(self.table, footer, margins=(10, 2, 10, 6))
-        layout.setStretchFactor(self.table, 1)
-        self.setLayout(layout)
+        footer = row(self.area, self.place, None, self.table.copy_row())
+        self.setLayout(column(self.table, footer, margins=(10, 2, 10, 6), grows=self.table))
 
     def sketch(self) -> None:
-        self.area.show_value(self._mark.region is not None)
-        Sketch.begin(self.viewer, "a region", self._take_corners)
+        self.area.show_value(self._drawn is not None)
+        Sketch.begin(self.viewer, "a region", lambda *corners: self._set_region(region_between(*corners)))
 
     def refresh(self) -> None:
         comparison, source = self.comparison, self.comparison.source
         if self._drawn_on != self._picture():
-            self._mark.region = None
-        self.viewer.add_tool(self._mark)
-        self.area.show_value(self._mark.region is not None)
-        region, protocol = self._mark.region or comparison.visible_region, comparison.protocol
+            self._drawn = None
+        self.area.show_value(self._drawn is not None)
+        region, protocol = self._drawn or comparison.visible_region, comparison.protocol
         if source is None or (truth := source.truth) is None or region is None:
             self._latest.forget()
             self._explain(NO_TRUTH)
@@ -74,22 +60,22 @@ class RegionScores(DockView):
 
         wholes = tuple((pane.title, pane.score) for pane in comparison.panes)
         if self._latest.request((region, protocol, wholes, *results.items()), work):
-            self.place.setText(f"{'Drawn' if self._mark.region else 'Visible'} region: {region_text(region)}")
+            self.place.setText(f"{'Drawn' if self._drawn else 'Visible'} region: {region_text(region)}")
             self._show({})
 
     def rest(self) -> None:
         self._latest.forget()
-        self.viewer.remove_tool(self._mark)
+
+    def paint(self, canvas: Canvas, painter: QPainter) -> None:
+        if self._drawn:
+            outline(painter, canvas.region_rect(self._drawn), "white")
 
     def _picture(self) -> object:
         source = self.comparison.source
         return source and (source.request.path, source.shape)
 
-    def _take_corners(self, start: Point, end: Point) -> None:
-        self._set_region(region_between(start, end))
-
     def _set_region(self, region: Region | None) -> None:
-        self._mark.region, self._drawn_on = region, self._picture()
+        self._drawn, self._drawn_on = region, self._picture()
         self._latest.forget()
         self.follow()
 
@@ -101,8 +87,5 @@ class RegionScores(DockView):
         columns = [Column("Method"), *metric_columns("Region "), *metric_columns("Whole ")]
         panes = [pane for pane in self.comparison.panes if pane.is_scored]
         rows = [(pane.title, *metric_cells(scores.get(pane.id)), *metric_cells(pane.score)) for pane in panes]
-        self.table.show_table(
-            Table(columns, rows, f"{self.place.text()}; {conditions(self.comparison.setup)}")
-        )
-        for copier in self.copy_buttons.values():
-            copier.setEnabled(bool(scores))
+        protocol = f"{self.place.text()}; {conditions(self.comparison.setup)}"
+        self.table.show_table(Table(columns, rows, protocol), complete=bool(scores))

@@ -253,7 +253,7 @@ def test_the_scores_table_sorts_and_copies_in_that_order(window, settle):
     assert [panel.table.item(number, 0).text() for number in range(3)] == [pane.title for pane in ranked]
     assert panel.table.item(0, 1).text() == f"★ {ranked[0].score.psnr:.2f}"
     copies = {}
-    for name, button in panel.copy_buttons.items():
+    for name, button in panel.table.copy_buttons.items():
         QTest.mouseClick(button, LEFT)
         copies[name] = QGuiApplication.clipboard().text()
     rows = list(csv.DictReader(io.StringIO(copies["CSV"])))

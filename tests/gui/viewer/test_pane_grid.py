@@ -262,10 +262,10 @@ def test_a_tool_hears_clicks_and_can_claim_drags_and_keys(window, click_pane, dr
         def click(self, event):
             heard.append((event.pane.id, event.pixel))
 
-        def key(self, pane, event):
+        def key(self, event):
             return event.key() == Key.Key_Left
 
-    window.viewer.add_tool(Listener())
+    window.viewer.use_tool(Listener())
     click_pane(window, "truth", 10.5, 20.5)
     drag_pane(window, "truth", (70, 10), (90.5, 30.5))
     press(window, Key.Key_Left)

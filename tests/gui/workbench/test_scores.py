@@ -37,7 +37,7 @@ def test_visible_and_drawn_regions_are_scored_beside_the_whole(
     drag_pane(window, "truth", (69.5, 59.5), (20.5, 30.5))
     settle(window)
     assert view.table.shown.rows[0][1:3] == reference_scores(result[30:60, 20:70], truth[30:60, 20:70])
-    click(view.copy_buttons["Markdown"])
+    click(view.table.copy_buttons["Markdown"])
     copied = QGuiApplication.clipboard().text()
     assert all(part in copied for part in ("Region PSNR", "Whole PSNR", "Drawn region: 50 × 30 at 20, 30"))
 
