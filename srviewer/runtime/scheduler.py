@@ -88,7 +88,8 @@ class Scheduler:
     ) -> None:
         """An earlier task under the same key is cancelled, and is never heard from again.
 
-        ``work`` pauses for more urgent tasks, and is cancelled, inside its calls to ``progress``.
+        ``work`` pauses for more urgent tasks, and is cancelled, inside its calls to ``progress``, so it must
+        hold no lock there.
         """
         if self._closed:
             return

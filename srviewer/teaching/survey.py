@@ -1,7 +1,6 @@
 """How one image uses a codebook or a mixture: where each class lies, how often, and what it gains."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from srviewer.methods.core.cards import TileCard
 from srviewer.methods.core.classes import Classes
 from srviewer.methods.core.explanation import true_luma
 from srviewer.methods.core.records import Trace
+from srviewer.runtime.lazy import cached_property
 from srviewer.runtime.parallel import Progress, no_progress
 from srviewer.teaching.traces import stitched
 

@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from srviewer.runtime.lazy import cached_property
 from srviewer.runtime.parallel import map_parallel
 from srviewer.runtime.priority import Priority
 from srviewer.runtime.scheduler import Latest, work_clock
@@ -84,6 +85,29 @@ def test_a_step_that_cannot_pause_does_not_hold_the_user_up(loop):
     loop.scheduler.submit("open", lambda _: answered.set())
     loop.finish()
     assert heard == [True]
+
+
+def test_a_task_that_pauses_inside_a_cached_property_does_not_lock_the_next_one_out(loop):
+    started, finished = threading.Event(), threading.Event()
+
+    class Pair:
+        def __init__(self, progress=None):
+            self.progress = progress
+
+        @cached_property
+        def error(self):
+            started.set()
+            while self.progress and not finished.wait(0.002):
+                self.progress(0)
+            finished.set()
+
+    loop.scheduler.submit("score", lambda progress: Pair(progress).error, priority=Priority.SCORES)
+    loop.start()
+    assert started.wait(PATIENCE)
+    loop.scheduler.submit("steps", lambda _: Pair().error)
+    loop.start()
+    assert finished.wait(PATIENCE)
+    loop.finish()
 
 
 def test_a_task_that_is_cancelled_while_it_waits_never_starts(loop):

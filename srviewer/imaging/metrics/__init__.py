@@ -4,12 +4,12 @@ import math
 import numbers
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cached_property
 
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Image, as_image
 from srviewer.imaging.metrics.similarity import WHITE, mean_error_and_ssim
 from srviewer.imaging.tiling import Region
+from srviewer.runtime.lazy import cached_property
 from srviewer.runtime.parallel import Progress, no_progress
 
 CHANNELS = ("y", "rgb")

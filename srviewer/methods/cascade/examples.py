@@ -7,7 +7,6 @@ the earlier stages would look better than they are.
 import dataclasses
 import math
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +23,7 @@ from srviewer.methods.cascade.patches import Footprint, Guide, block_places, pat
 from srviewer.methods.cascade.stage import Stage
 from srviewer.methods.common.sampling import contrast_weights, weighted_places
 from srviewer.methods.core.interface import SMALLEST_TRAINING_SIDE, TrainingSet
+from srviewer.runtime.lazy import cached_property
 
 CROP_SIDE = 160
 """In input pixels."""

@@ -1,7 +1,6 @@
 """What a method is given to explain a pixel with, and the cards that suit any method."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from srviewer.methods.core.cards import BarCard, Card, SumCard, Tile, TileCard
 from srviewer.methods.core.engine import Fitted
 from srviewer.methods.core.explanation import Explanation, trace_region, true_luma
 from srviewer.methods.core.records import Vote
+from srviewer.runtime.lazy import cached_property
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """An ONNX super-resolution model, and what can be found out about it by running it on test patterns."""
 
 import os
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Plane
 from srviewer.methods.core.interface import SCALES
+from srviewer.runtime.lazy import cached_property
 
 MAX_REACH = 48
 """Models with global attention see every pixel. Past this many, context is not worth its time."""

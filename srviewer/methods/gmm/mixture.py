@@ -7,12 +7,13 @@ half of an EM pass is therefore one matrix product. Points are columns throughou
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from srviewer.imaging.arrays import Array
 from srviewer.runtime.compiler import compiled
+from srviewer.runtime.lazy import cached_property
 from srviewer.runtime.parallel import Progress, map_parallel, no_progress
 
 _CHUNK = 1000

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from srviewer.imaging.arrays import Array, Plane
 from srviewer.methods.common.symmetry import fold_pose, oriented_offsets
 from srviewer.runtime.compiler import compiled
+from srviewer.runtime.lazy import cached_property
 from srviewer.runtime.simd import LANES, fma, load, peek, poke, splat, store, total
 
 FLAT_CONTRAST = 4 / 255

@@ -1,7 +1,6 @@
 """The self-similarity prior (section 3.2.2): a mixture over pairs of an LR patch and its HR detail."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from srviewer.imaging.arrays import Array, Plane
 from srviewer.methods.gmm.examples import Example
 from srviewer.methods.gmm.mixture import Mixture, monomial_count, monomials, relative_odds
 from srviewer.methods.gmm.patches import OUTPUT_RUN, PatchGrid, add_predictions
+from srviewer.runtime.lazy import cached_property
 from srviewer.runtime.parallel import checkpoint
 
 _LEAST_ODDS = np.float32(0.03)

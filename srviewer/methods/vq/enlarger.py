@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -17,6 +16,7 @@ from srviewer.methods.vq.blocks import FEATURES, half_norms, normalised, predict
 from srviewer.methods.vq.examples import BLOCK, low_band, low_band_margin
 from srviewer.methods.vq.parameters import ExampleParameters
 from srviewer.methods.vq.predictors import Examples
+from srviewer.runtime.lazy import cached_property
 
 
 class VqEnlarger(Enlarger):

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from srviewer.comparison.state import Comparison
 from srviewer.errors import SrviewerError
 from srviewer.imaging.metrics import Protocol, Score, score
 from srviewer.imaging.tiling import Region
+from srviewer.runtime.lazy import cached_property
 
 MAX_BOXES = 6
 MAX_BOX_SIDE = 1024
