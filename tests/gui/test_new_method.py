@@ -6,6 +6,7 @@ import types
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 import srviewer
@@ -37,3 +38,13 @@ def test_it_works_in_the_window_on_the_command_line_and_in_python(unsharp, windo
     assert command("upscale", "small.png", "-o", "large.png", "-m", "unsharp", "--set", "amount=2").code == 0
     assert (srviewer.read_image("large.png").pixels == pane.result.pixels).all()
     assert list(srviewer.explain(small, (5, 5), method="unsharp").parts) == ["interpolation", "mask"]
+
+
+def test_an_open_window_lists_a_method_that_is_registered_later(window, unsharp, settle):
+    window.comparison.show_method("unsharp")
+    window.comparison.choose_pane("unsharp")
+    settle(window)
+    panel = window.method_panel
+    assert panel.list.currentItem().text() == panel.title.text() == METHODS["unsharp"].title
+    panel.list.currentItem().setCheckState(Qt.CheckState.Unchecked)
+    assert window.comparison.pane("unsharp") is None

@@ -75,29 +75,27 @@ class MethodPanel(QWidget):
         methods.setProperty("quiet", True)
         methods.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         methods.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        for method in METHODS.values():
-            item = self.items[method.name] = QListWidgetItem(method.title, methods)
-            item.setToolTip(plain_tip(method.summary))
-            item.setCheckState(Qt.CheckState.Unchecked)
-        methods.ensurePolished()
-        methods.setFixedHeight(methods.sizeHintForRow(0) * methods.count() + 2)
         methods.itemChanged.connect(self._toggle)
-        methods.currentRowChanged.connect(lambda number: self._choose(list(METHODS.values())[number]))
+        methods.currentRowChanged.connect(lambda number: self._choose(list(self.items)[number]))
         return methods
 
-    def _toggle(self, item: QListWidgetItem) -> None:
-        method, shown = (
-            list(METHODS.values())[self.list.row(item)],
-            item.checkState() == Qt.CheckState.Checked,
-        )
-        self._comparison.show_method(method.name, shown)
-        if shown:
-            self._choose(method)
+    def _list_method(self, method: Method) -> None:
+        item = self.items[method.name] = QListWidgetItem(method.title, self.list)
+        item.setToolTip(plain_tip(method.summary))
+        item.setCheckState(Qt.CheckState.Unchecked)
+        self.list.ensurePolished()
+        self.list.setFixedHeight(self.list.sizeHintForRow(0) * self.list.count() + 2)
 
-    def _choose(self, method: Method) -> None:
-        self.method = method
-        if self._comparison.pane(method.name):
-            self._comparison.choose_pane(method.name)
+    def _toggle(self, item: QListWidgetItem) -> None:
+        name, shown = list(self.items)[self.list.row(item)], item.checkState() == Qt.CheckState.Checked
+        self._comparison.show_method(name, shown)
+        if shown:
+            self._choose(name)
+
+    def _choose(self, name: str) -> None:
+        self.method = METHODS[name]
+        if self._comparison.pane(name):
+            self._comparison.choose_pane(name)
         self._show_setup()
 
     def _follow_selection(self) -> None:
@@ -121,17 +119,17 @@ class MethodPanel(QWidget):
             self._comparison.show_method(name)
 
     def _degrade(self, name: str, value: Any) -> None:
-        self._comparison.change(
-            degradation=dataclasses.replace(self._comparison.setup.degradation, **{name: value})
-        )
+        degradation = dataclasses.replace(self._comparison.setup.degradation, **{name: value})
+        self._comparison.change(degradation=degradation)
 
     def _show_setup(self) -> None:
         setup, method = self._comparison.setup, self.method
         with QSignalBlocker(self.list):
-            for name, item in self.items.items():
-                item.setCheckState(
-                    Qt.CheckState.Checked if name in setup.methods else Qt.CheckState.Unchecked
-                )
+            for name in METHODS:
+                if name not in self.items:
+                    self._list_method(METHODS[name])
+                shown = name in setup.methods
+                self.items[name].setCheckState(Qt.CheckState.Checked if shown else Qt.CheckState.Unchecked)
             self.list.setCurrentItem(self.items[method.name])
         spec, presets = setup.spec_of(method.name), list(method.presets)
         self.title.setText(method.title)
