@@ -1,16 +1,13 @@
 """``srviewer figure``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from srviewer.cli import options
-from srviewer.cli.output import note
+from srviewer.cli.output import note, say
 from srviewer.errors import SrviewerError
-
-if TYPE_CHECKING:
-    from srviewer.imaging.tiling import Region
 
 
 def figure(
@@ -56,13 +53,14 @@ def figure(
     from srviewer.comparison.persistence.comparison_file import COMPARISON_SUFFIX, load_comparison
     from srviewer.comparison.setup import Mode, Outside, Setup, View
     from srviewer.comparison.state import Comparison
+    from srviewer.imaging.tiling import Region
     from srviewer.runtime.atomic import require_writable
     from srviewer.workflows.figures.content import Content
     from srviewer.workflows.figures.drawing import figure_format, save_figure
 
     figure_format(output)
     require_writable(output, overwrite=overwrite)
-    boxes = tuple(_box(crop) for crop in crops or ())
+    boxes = tuple(Region(*_edges(crop)) for crop in crops or ())
     shrinking = {"kernel": kernel, "sigma": sigma, "noise": noise, "jpeg": jpeg, "seed": seed}
     shrinks = any(value is not None for value in shrinking.values())
     if image.suffix.lower() == COMPARISON_SUFFIX:
@@ -95,16 +93,14 @@ def figure(
     save_figure(content, output, overwrite=overwrite)
     note(content.source.picture.notes)
     used = " ".join(f"--crop {box.left},{box.top},{box.shape[1]},{box.shape[0]}" for box in content.boxes)
-    print(f"Wrote {output} with {used}")
+    say(f"Wrote {output} with {used}")
 
 
-def _box(crop: str) -> "Region":
-    from srviewer.imaging.tiling import Region
-
+def _edges(crop: str) -> tuple[int, int, int, int]:
     try:
         left, top, width, height = map(int, crop.split(","))
     except ValueError:
         raise SrviewerError(
             f"--crop takes X,Y,W,H in whole pixels, such as 40,60,48,48, not {crop!r}."
         ) from None
-    return Region(top, left, top + height, left + width)
+    return top, left, top + height, left + width

@@ -37,6 +37,12 @@ def test_it_needs_no_screen_and_no_qt(folder):
     assert (folder / "f.pdf").read_bytes().startswith(b"%PDF")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no such name.")
+def test_a_control_character_in_the_name_does_not_reach_the_terminal(capsys):
+    figure("truth.png -o \x1b[2J.png -m bicubic")
+    assert capsys.readouterr().out.startswith(r"Wrote \x1b[2J.png")
+
+
 def test_a_pair_and_an_outside_result_are_scored(folder):
     figure(
         "small.png --truth truth.png --result theirs.png -m nearest -o f.svg "
