@@ -1,0 +1,14 @@
+from .errors import Cancelled as Cancelled
+from .errors import SrviewerError as SrviewerError
+from .imaging.degradation import Degradation as Degradation
+from .imaging.degradation import degrade as degrade
+from .imaging.files import read_image as read_image
+from .imaging.files import write_image as write_image
+from .imaging.metrics import mse as mse
+from .imaging.metrics import psnr as psnr
+from .imaging.metrics import ssim as ssim
+from .methods.core.model import load_model as load_model
+from .workflows.batch import upscale_file as upscale_file
+from .workflows.explanation import explain as explain
+from .workflows.training import train as train
+from .workflows.upscaling import upscale as upscale
