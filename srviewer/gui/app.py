@@ -64,18 +64,11 @@ def _take_screenshot(window: MainWindow, first: Path, target: Path) -> None:
     window.show()
     try:
         window.files.open([first])
-        loop, timer, quiet_ticks = QEventLoop(), QTimer(interval=50), 0
-
-        def check() -> None:
-            nonlocal quiet_ticks  # a panel may start its own work a moment after the panes are full
+        loop, quiet_ticks = QEventLoop(), 0
+        while quiet_ticks <= 5:  # a panel may start its own work a moment after the panes are full
+            QTimer.singleShot(50, loop.quit)
+            loop.exec()
             quiet_ticks = 0 if window.comparison.busy else quiet_ticks + 1
-            if quiet_ticks > 5:
-                loop.quit()
-
-        timer.timeout.connect(check)
-        timer.start()
-        loop.exec()
-        timer.stop()
         if window.comparison.source is None:
             raise SrviewerError(
                 window.banner.text or f"{first} is not one image, so there is nothing to show."

@@ -11,7 +11,8 @@ from srviewer.gui.dialogs.work_dialog import PathField, WorkDialog
 from srviewer.gui.widgets import prompts
 from srviewer.gui.widgets.controls import combo_box, label
 from srviewer.imaging.files import FORMATS
-from srviewer.workflows.batch import Item, Outcome, plan_batch, run_batch
+from srviewer.workflows.batch import Outcome, run_batch
+from srviewer.workflows.batch_plan import Item, plan_batch
 
 
 class BatchDialog(WorkDialog):
@@ -56,12 +57,11 @@ class BatchDialog(WorkDialog):
                 return
         overwrite, kept = verb == "Replace", set(existing)
         items = [item for item in items if overwrite or item.output not in kept]
-        recipe = self.fields.recipe
 
         def report(outcome: Outcome) -> None:
             self.scheduler.post(lambda: self._note_outcome(outcome))
 
-        work = partial(run_batch, items, recipe, overwrite=overwrite, on_outcome=report)
+        work = partial(run_batch, items, self.fields.recipe, overwrite=overwrite, on_outcome=report)
         self.run(lambda progress: work(progress=progress), self._finish)
 
     def _note_outcome(self, outcome: Outcome) -> None:

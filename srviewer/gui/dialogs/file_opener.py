@@ -5,10 +5,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QFileSystemWatcher, QMimeData, QObject, QTimer, Signal
+from PySide6.QtCore import QFileSystemWatcher, QMimeData, QObject, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QWidget
 
+from srviewer.comparison.outside_files import files_in_use
 from srviewer.comparison.samples import is_sample
 from srviewer.comparison.setup import Pasted
 from srviewer.comparison.source import Stamp
@@ -18,7 +19,7 @@ from srviewer.gui.events import Events
 from srviewer.gui.settings import Settings
 from srviewer.gui.widgets import prompts
 from srviewer.gui.widgets.banner import Banner
-from srviewer.gui.widgets.controls import menu_text
+from srviewer.gui.widgets.controls import menu_text, timer
 from srviewer.gui.widgets.qimage import picture_from
 from srviewer.imaging.files import Picture, list_images
 
@@ -44,8 +45,7 @@ class FileOpener(QObject):
         self._announced: Picture | None = None
         self._last_tried: Path | None = None
         self._watcher = QFileSystemWatcher(self)
-        self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
-        self._settling.timeout.connect(self._reload)
+        self._settling = timer(self, _SETTLING_MS, self._reload, once=True)
         self._watcher.fileChanged.connect(lambda: self._settling.start())
         events.source_changed.connect(self._note_source)
         events.setup_changed.connect(self._watch)
@@ -123,10 +123,7 @@ class FileOpener(QObject):
             self.remember(path)
 
     def _watch(self) -> None:
-        comparison = self._comparison
-        paths = [comparison.setup.image, comparison.setup.truth]
-        paths += [path for pane in comparison.panes for path in pane.files]
-        wanted = {path.as_posix() for path in paths if isinstance(path, Path) and Stamp.of(path).version}
+        wanted = {path.as_posix() for path in files_in_use(self._comparison) if Stamp.of(path).version}
         watched = set(self._watcher.files())
         for path in watched - wanted:
             self._watcher.removePath(path)

@@ -55,7 +55,8 @@ class KeysDialog(_Sheet):
 
 class AboutDialog(_Sheet):
     def __init__(self, parent: QWidget) -> None:
-        badge, name = label(), label(f"srviewer {_version()}", heading=True)
+        version = next((found.version for found in metadata.distributions(name="srviewer")), "")
+        badge, name = label(), label(f"srviewer {version}", heading=True)
         badge.setPixmap(icon("srviewer").pixmap(64))
         name.setStyleSheet("font-size: 20px")
         motto = label("Explainable image super-resolution. Free software under the MIT licence.", muted=True)
@@ -65,7 +66,3 @@ class AboutDialog(_Sheet):
             words.setFixedWidth(600)
             parts.append(column(label(title, heading=True), words, spacing=2))
         super().__init__(parent, "About srviewer", *parts)
-
-
-def _version() -> str:
-    return next((found.version for found in metadata.distributions(name="srviewer")), "")

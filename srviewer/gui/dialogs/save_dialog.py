@@ -27,17 +27,10 @@ class SaveDialog(WorkDialog):
         assert comparison.source is not None
         source = self._source = comparison.source
         self._is_shrunk = source.request.degradation is not None
-        self.original, self.as_shown = QRadioButton(self), QRadioButton(self)
-        for choice, text, tip in (
-            (self.original, "Enlarge the original", "Apply the method to the image as it was opened."),
-            (
-                self.as_shown,
-                "Save the pane as shown, made from a shrunk copy",
-                "It is worse than the original.",
-            ),
-        ):
-            choice.setText(text)
-            describe(choice, text, tip).setVisible(self._is_shrunk)
+        tip = "Apply the method to the image as it was opened."
+        self.original = self._choice("Enlarge the original", tip)
+        tip = "It is worse than the original."
+        self.as_shown = self._choice("Save the pane as shown, made from a shrunk copy", tip)
         self.original.setChecked(True)
         if self._is_shrunk:
             self.form.addRow("What", column(self.original, self.as_shown))
@@ -76,6 +69,11 @@ class SaveDialog(WorkDialog):
             work = partial(save_enlarged, source, self.fields.recipe, path, overwrite)
         self.run(work, lambda notes: self._finish(f"Saved {path}: {pane.title}, {size_text(shape)}.", notes))
 
+    def _choice(self, text: str, tip: str) -> QRadioButton:
+        choice = describe(QRadioButton(text, self), text, tip)
+        choice.setVisible(self._is_shrunk)
+        return choice
+
     def _finish(self, news: str, notes: list[str]) -> None:
         (self._banner.warn if notes else self._banner.inform)(" ".join([news, *notes]))
         self.accept()
@@ -84,10 +82,8 @@ class SaveDialog(WorkDialog):
         return prompts.ask_save(self, "Save result", self.file.edit.text(), prompts.IMAGES_TO_SAVE)
 
     def _show_outcome(self) -> None:
-        fields, before = (
-            self.fields,
-            self._source.input if self.as_shown.isChecked() else self._source.picture.pixels,
-        )
+        fields, source = self.fields, self._source
+        before = source.input if self.as_shown.isChecked() else source.picture.pixels
         for control in (fields.measure, fields.amount):
             control.setEnabled(self.original.isChecked())
         fields.outcome.setText(f"{size_text(before.shape)}  →  {size_text(self._shape)}")

@@ -5,12 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QLineEdit, QPlainTextEdit, QProgressBar, QWidget
 
 from srviewer.errors import SrviewerError
-from srviewer.gui.widgets.controls import button, column, describe, holding, label, row
+from srviewer.gui.widgets.controls import button, column, describe, holding, label, row, timer
 from srviewer.runtime.parallel import Progress
 from srviewer.runtime.scheduler import Scheduler
 
@@ -84,8 +83,7 @@ class WorkDialog(QDialog):
         for widget in (self.problem, self.report, self.bar):
             widget.hide()
         self._began = 0.0
-        self._ticker = QTimer(self, interval=100)
-        self._ticker.timeout.connect(self._show_progress)
+        self._ticker = timer(self, 100, self._show_progress)
 
     @property
     def working(self) -> bool:

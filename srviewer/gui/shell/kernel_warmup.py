@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from srviewer.gui.events import Events
 from srviewer.gui.widgets.banner import Banner
+from srviewer.methods.core.warmup import warm_up
 from srviewer.runtime.priority import Priority
 from srviewer.runtime.scheduler import Scheduler
 
@@ -48,8 +49,6 @@ class KernelWarmup(QObject):
 
     def _warm_up_when_idle(self) -> None:
         if not (self._started or self._scheduler.tasks):
-            from srviewer.methods.core.warmup import warm_up
-
             self._started = True
             self._scheduler.submit(_WARMING_UP, warm_up, self._finish, self._finish, priority=Priority.IDLE)
 

@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QAbstractSpinBox, QDialog, QLineEdit, QMenu, QWidg
 
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.state import Comparison
+from srviewer.gui.dialogs.batch_dialog import BatchDialog
 from srviewer.gui.dialogs.file_opener import FileOpener, local_paths
+from srviewer.gui.dialogs.save_dialog import SaveDialog
 from srviewer.gui.events import Events
 from srviewer.gui.panels.method_panel import MethodPanel
 from srviewer.gui.settings import Settings, pack, settings_path, unpack
@@ -48,8 +50,7 @@ class MainWindow(Frame):
         self.toolbar = Toolbar(self.comparison, self.events, self.files, self.save)
         self.method_panel = MethodPanel(self.comparison, self.events)
         self.top_area = column(spacing=0)
-        centre = column(self.top_area, self.grid, spacing=0, grows=self.grid)
-        middle.setLayout(centre)
+        middle.setLayout(column(self.top_area, self.grid, spacing=0, grows=self.grid))
         self.setCentralWidget(middle)
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
@@ -69,14 +70,10 @@ class MainWindow(Frame):
         self.appearance.theme_changed.emit()
 
     def save(self) -> None:
-        from srviewer.gui.dialogs.save_dialog import SaveDialog
-
         if self.comparison.source:
             self.show_dialog(SaveDialog(self, self.comparison, self.banner))
 
     def enlarge_many(self, paths: list[Path]) -> None:
-        from srviewer.gui.dialogs.batch_dialog import BatchDialog
-
         self.show_dialog(BatchDialog(self, self.comparison, paths))
 
     def show_dialog(self, dialog: QDialog) -> None:

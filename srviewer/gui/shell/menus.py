@@ -1,19 +1,21 @@
-"""The window's own menu entries and keys."""
+"""The window's own menu entries and keys, and what they do."""
 
 from functools import partial
 
-from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtGui import QAction, QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu
 
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.samples import SAMPLES
 from srviewer.comparison.setup import Layout
+from srviewer.comparison.source import size_text
+from srviewer.gui.dialogs.help_dialogs import AboutDialog, KeysDialog
 from srviewer.gui.panels.scores_panel import ScoresPanel
-from srviewer.gui.shell import commands
 from srviewer.gui.shell.main_window import MainWindow
 from srviewer.gui.shell.toolbar import MODES
 from srviewer.gui.viewer.overview import Overview
 from srviewer.gui.widgets.dock import Dock
+from srviewer.gui.widgets.qimage import image_from
 from srviewer.gui.widgets.theme import THEMES
 from srviewer.methods.core.interface import SCALES
 
@@ -29,9 +31,9 @@ def add_pane_keys(window: MainWindow) -> None:
         ("Double-click", "One pane, and back"),
         ("Esc", "Cancel, or go back"),
     ]
-    window.add_action("", "Cancel", lambda: commands.escape(window), "Esc")
+    window.add_action("", "Cancel", lambda: _escape(window), "Esc")
     for number in range(1, 10):
-        window.add_action("", f"Pane {number}", lambda n=number: commands.flip_to(window, n), str(number))
+        window.add_action("", f"Pane {number}", lambda n=number: _flip_to(window, n), str(number))
 
 
 def add_last_entries(window: MainWindow) -> None:
@@ -43,8 +45,9 @@ def add_last_entries(window: MainWindow) -> None:
     themes = {theme: (theme.capitalize(), "") for theme in THEMES}
     window.add_choices("View/Theme", themes, window.set_theme, lambda: window.settings.theme)
     add("View", "Reset panels", window.reset_layout, tip="Put the panels back where they first were.")
-    add("Help", "Keys", lambda: commands.show_keys(window), "?; F1", "List the keys and gestures.")
-    add("Help", "About srviewer", lambda: commands.show_about(window))
+    tip = "List the keys and gestures."
+    add("Help", "Keys", lambda: window.show_dialog(KeysDialog(window, window.key_groups())), "?; F1", tip)
+    add("Help", "About srviewer", lambda: window.show_dialog(AboutDialog(window)))
 
 
 def add_file_entries(window: MainWindow) -> list[QAction]:
@@ -63,12 +66,12 @@ def add_file_entries(window: MainWindow) -> list[QAction]:
         "File", "Enlarge a folder…", lambda: window.enlarge_many([]), "Ctrl+B", "Enlarge many images at once."
     )
     menu.addSeparator()
-    add("File", "Copy picture", lambda: commands.copy(window), "Ctrl+C", "Copy the selected pane, whole.")
+    add("File", "Copy picture", lambda: _copy(window), "Ctrl+C", "Copy the selected pane, whole.")
     add("File", "Paste image", lambda: files.take(QGuiApplication.clipboard().mimeData()), "Ctrl+V")
     menu.addSeparator()
 
     def extend_menu(pane_menu: QMenu, pane: Pane) -> None:
-        pane_menu.addAction("Copy picture", lambda: commands.copy(window, pane.id))
+        pane_menu.addAction("Copy picture", lambda: _copy(window, pane.id))
         if pane.method:
             pane_menu.addAction(save)
 
@@ -85,7 +88,7 @@ def add_view_entries(window: MainWindow) -> Dock[ScoresPanel]:
     menu.addSeparator()
     add("View", "Grid", lambda: comparison.look(layout=Layout.GRID), "G", "All panes side by side.")
     add("View", "Flip", lambda: comparison.look(layout=Layout.FLIP), tip="One pane at a time: press 1 to 9.")
-    add("View", "Wipe", lambda: commands.toggle_wipe(window), "W", "Between the last two panes chosen.")
+    add("View", "Wipe", lambda: _toggle_wipe(window), "W", "Between the last two panes chosen.")
     add("View", "Move the wipe left", lambda: window.grid.wipe.nudge(-1), "[")
     add("View", "Move the wipe right", lambda: window.grid.wipe.nudge(1), "]")
     tip = "When zoomed in, a small map in the input's pane shows where you are."
@@ -110,4 +113,50 @@ def add_method_entries(window: MainWindow) -> None:
     tip = "Read changed files again, and run what was cancelled or failed."
     window.add_action("Methods", "Resume or reload", comparison.refresh, "Ctrl+R", tip)
     tip = "Make a model from a folder of your own images."
-    window.add_action("Methods", "Train on my images…", lambda: commands.train(window), tip=tip)
+    window.add_action("Methods", "Train on my images…", lambda: _train(window), tip=tip)
+
+
+def _flip_to(window: MainWindow, number: int) -> None:
+    panes = window.comparison.panes
+    if number <= len(panes):
+        window.comparison.choose_pane(panes[number - 1].id, Layout.FLIP)
+
+
+def _toggle_wipe(window: MainWindow) -> None:
+    wiping = window.comparison.view.layout is Layout.WIPE
+    window.comparison.look(layout=Layout.GRID if wiping else Layout.WIPE)
+
+
+def _escape(window: MainWindow) -> None:
+    """Back out of one thing at a time."""
+    if any(tool.escape() for tool in window.viewer.tools[::-1]):
+        return
+    if any(task.label for task in window.scheduler.tasks):
+        window.comparison.cancel()
+    elif window.banner.text:
+        window.banner.hide()
+    elif window.comparison.view.layout is not Layout.GRID:
+        window.comparison.look(layout=Layout.GRID)
+    else:
+        window.set_presenting(False)
+
+
+def _copy(window: MainWindow, pane_id: str | None = None) -> None:
+    pane = window.comparison.pane(pane_id or window.comparison.view.selected)
+    if pane is None or pane.result is None:
+        window.banner.inform("There is nothing to copy yet: the selected pane is not finished.")
+        return
+    pixels, shown = pane.result.pixels, pane.result.pyramid.layers[0]
+    depth = "" if pixels.itemsize == 1 else " The copy has 8 bits; saving keeps the full depth."
+
+    def offer(image: QImage) -> None:
+        QGuiApplication.clipboard().setImage(image)
+        window.banner.inform(f"Copied {pane.title}, {size_text(pixels.shape)}.{depth}")
+
+    window.scheduler.submit(_copy, lambda _: image_from(shown), offer)
+
+
+def _train(window: MainWindow) -> None:
+    from srviewer.gui.dialogs.train_dialog import TrainDialog
+
+    window.show_dialog(TrainDialog(window, window.comparison, window.banner, window.method_panel.method))

@@ -3,13 +3,12 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.source import Source, size_text
 from srviewer.gui.viewer.model import Viewer
-from srviewer.gui.widgets.controls import ElidedLabel, button, describe, holding, label, plain_tip, row
+from srviewer.gui.widgets.controls import ElidedLabel, button, describe, holding, label, plain_tip, row, timer
 from srviewer.workflows.scores import conditions
 
 _TICK_MS = 120
@@ -39,8 +38,7 @@ class StatusBar(QStatusBar):
         layout.addStrut(self.fontMetrics().height() + 8)
         self.addWidget(holding(layout), 1)
         self.work.hide()
-        self._ticker = QTimer(self, interval=_TICK_MS)
-        self._ticker.timeout.connect(self._show_work)
+        self._ticker = timer(self, _TICK_MS, self._show_work)
         viewer.events.tasks_changed.connect(self._watch_work)
         viewer.events.camera_changed.connect(self._show_zoom)
         viewer.events.panes_changed.connect(self._show_protocol)

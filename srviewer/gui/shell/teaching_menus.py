@@ -63,22 +63,18 @@ def add_lessons(window: MainWindow, make_bar: Callable[[], LessonBar]) -> None:
         window.top_area.insertWidget(0, made := make_bar())
         return made
 
-    def play(path: Path | None) -> None:
-        if path:
-            bar().play(path)
-
     def take(paths: list[Path], pane_id: str | None) -> bool:
-        is_lesson = len(paths) == 1 and paths[0].suffix.lower() == LESSON_SUFFIX
-        play(paths[0] if is_lesson else None)
+        if is_lesson := len(paths) == 1 and paths[0].suffix.lower() == LESSON_SUFFIX:
+            bar().play(paths[0])
         return is_lesson
 
     def ask() -> None:
-        play(prompts.ask_open(window, "Open a lesson", f"Lessons (*{LESSON_SUFFIX})"))
+        if path := prompts.ask_open(window, "Open a lesson", f"Lessons (*{LESSON_SUFFIX})"):
+            bar().play(path)
 
     for number, path in enumerate(shipped_lessons(), 1):
-        window.add_action("Help/Lessons", lesson_title(path), partial(play, path), f"Ctrl+{number}")
+        window.add_action("Help/Lessons", lesson_title(path), lambda p=path: bar().play(p), f"Ctrl+{number}")
     window.menu("Help/Lessons").addSeparator()
-    window.add_action(
-        "Help/Lessons", "Open a lesson…", ask, tip="Play one that you wrote, or drop its file here."
-    )
+    tip = "Play one that you wrote, or drop its file here."
+    window.add_action("Help/Lessons", "Open a lesson…", ask, tip=tip)
     window.files.handlers.insert(0, take)

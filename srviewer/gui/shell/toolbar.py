@@ -37,10 +37,8 @@ class Toolbar(QToolBar):
         self._comparison = comparison
         self.open = button(" Open", "Open an image (Ctrl+O). You can also drop or paste one.", files.ask)
         self.open.setIcon(icon("open"))
-        self.samples, self.gallery = (
-            button(" Samples", "Try one of the built-in images."),
-            Gallery(self, files),
-        )
+        self.samples = button(" Samples", "Try one of the built-in images.")
+        self.gallery = Gallery(self, files)
         self.samples.setIcon(icon("samples"))
         self.samples.setProperty("opens_menu", True)
         self.samples.setMenu(self.gallery)
@@ -87,11 +85,9 @@ class Gallery(QMenu):
         super().__init__(parent)
         self._files = files
         self.buttons: dict[str, QToolButton] = {}
-        self.aboutToShow.connect(self._fill)
+        self.aboutToShow.connect(self._fill, Qt.ConnectionType.SingleShotConnection)
 
     def _fill(self) -> None:
-        if self.buttons:
-            return
         page, action = QWidget(), QWidgetAction(self)
         grid = QGridLayout(page)
         for number, sample in enumerate(SAMPLES):

@@ -11,8 +11,7 @@ from srviewer.comparison.panes import INPUT, Pane
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
 from srviewer.gui.teaching.colour_scales import GREY, ColourBar, coloured, tile_icon
-from srviewer.gui.teaching.controls import gallery
-from srviewer.gui.teaching.method_view import MethodView
+from srviewer.gui.teaching.method_view import MethodView, gallery
 from srviewer.gui.teaching.plots import export_button
 from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.tools import PaneEvent

@@ -56,9 +56,6 @@ class ColourBar(QWidget):
         self.updateGeometry()
         self.update()
 
-    def show_limits(self, scale: Array, limits: tuple[float, float]) -> None:
-        self.show_scale(scale, *(number(limit, limits[0] < 0) for limit in limits))
-
     def minimumSizeHint(self) -> QSize:
         metrics = self.fontMetrics()
         return QSize(sum(map(metrics.horizontalAdvance, self.ends)) + 30, metrics.height())
@@ -71,8 +68,6 @@ class ColourBar(QWidget):
         area = QRectF(0, 0, min(self.width(), left + right + 110), self.height())
         with QPainter(self) as painter:
             painter.setPen(QColor(colours().muted))
-            for end, side in zip(
-                self.ends, (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight), strict=True
-            ):
-                painter.drawText(area, side | Qt.AlignmentFlag.AlignVCenter, end)
+            painter.drawText(area, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter, self.ends[0])
+            painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, self.ends[1])
             painter.drawImage(QRectF(left, area.height() / 2 - 4, area.width() - left - right, 8), self._ramp)

@@ -64,10 +64,9 @@ class ExplainView(MethodView):
         self.contributions.setVisible(bool(story.contributions))
         pane = self.comparison.pane(self.pane_id)
         strength = " at full strength" if pane and pane.strength != 1 else ""
-        advice = "Click another, or use the arrow keys."
-        hint = (
-            "Nothing is learned here. Click a learned method." if story.method.interpolates_with else advice
-        )
+        hint = "Click another, or use the arrow keys."
+        if story.method.interpolates_with:
+            hint = "Nothing is learned here. Click a learned method."
         self.say(f"the pixel at x {column}, y {row}{strength}. {hint}")
         self._show_contribution()
 

@@ -61,7 +61,10 @@ class LessonBar(QFrame, PaneTool):
 
     def _start(self, lesson: Lesson) -> None:
         if self.lesson is None:
-            self._begin()
+            self._before = self.comparison.setup, self.comparison.view, dict(self.comparison.methods_by_mode)
+            self._docks_before = [dock for dock in self._views.values() if dock.on_show]
+            self._hold_keys(True)
+            self._restyle()
         self.lesson, self.index = lesson, 0
         self.show()
         self._show_step(0)
@@ -92,12 +95,6 @@ class LessonBar(QFrame, PaneTool):
         if event.key() == Qt.Key.Key_Space:
             self.move_on(1)
         return event.key() == Qt.Key.Key_Space
-
-    def _begin(self) -> None:
-        self._before = self.comparison.setup, self.comparison.view, dict(self.comparison.methods_by_mode)
-        self._docks_before = [dock for dock in self._views.values() if dock.on_show]
-        self._hold_keys(True)
-        self._restyle()
 
     def _hold_keys(self, held: bool) -> None:
         """A presenter's remote control sends Page Up and Page Down, which otherwise leaf through a folder."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QLayout, QListView, QListWidget, QSizePolicy, QSlider, QWidget
 
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.results import Result
@@ -13,7 +13,7 @@ from srviewer.comparison.source import Source, size_text
 from srviewer.gui.panels.dock_view import DockView
 from srviewer.gui.teaching.plots import Plot
 from srviewer.gui.viewer.model import Viewer
-from srviewer.gui.widgets.controls import ElidedLabel, button, column, holding, label, row
+from srviewer.gui.widgets.controls import ElidedLabel, button, column, describe, holding, label, row
 from srviewer.gui.widgets.dock import Dock
 from srviewer.imaging.tiling import Region
 from srviewer.methods.core.method import Method
@@ -181,3 +181,26 @@ class MethodView(DockView):
         if self.dock.on_show and self.body.isVisible():
             # The user's own height stands if it is enough. On a projector, the images need all the rest.
             self.dock.grow_to(height, may_shrink=presenting)
+
+
+def gallery(name: str, tip: str) -> QListWidget:
+    """Pictures with captions, which take whatever room there is."""
+    widget = describe(QListWidget(), name, tip)
+    widget.setProperty("quiet", True)
+    widget.setStyleSheet("QListView::item { padding: 0; }")
+    widget.setViewMode(QListView.ViewMode.IconMode)
+    widget.setMovement(QListView.Movement.Static)
+    widget.setResizeMode(QListView.ResizeMode.Adjust)
+    widget.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+    widget.setTextElideMode(Qt.TextElideMode.ElideNone)
+    widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+    widget.setMinimumSize(150, 50)
+    return widget
+
+
+def scrubber(name: str, on_move: Callable[[int], None]) -> QSlider:
+    slider = QSlider(Qt.Orientation.Horizontal)
+    slider.setPageStep(1)
+    slider.setFixedWidth(170)
+    slider.valueChanged.connect(on_move)
+    return describe(slider, name, "Drag to scrub, or press the comma and full stop keys.")

@@ -89,14 +89,11 @@ class Plot(pg.PlotWidget):
         kinds = ["patch"] * len(card.points) + ["centre"] * len(card.centres)
         labels = [*card.labels.tolist(), *range(len(card.centres))]
         columns = [card.x_label, card.y_label, "Kind", "Class"]
-        rows = [
-            (*spot, kind, label) for spot, kind, label in zip(everything.tolist(), kinds, labels, strict=True)
-        ]
+        rows = list(zip(*everything.T.tolist(), kinds, labels, strict=True))
         self.table = Table([Column(title) for title in columns], rows)
         theme = colours()
-        brushes = np.array(
-            [pg.mkBrush(*colour, 200 if chosen is None else 45) for colour in palette.tolist()]
-        )
+        opacity = 200 if chosen is None else 45
+        brushes = np.array([pg.mkBrush(*colour, opacity) for colour in palette.tolist()])
         self._dots(card.points, size=4, brush=brushes[card.labels], pen=None)
         if chosen is not None:
             self._dots(card.points[card.labels == chosen], size=6, brush=HIGHLIGHT, pen="black")

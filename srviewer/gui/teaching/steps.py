@@ -13,8 +13,7 @@ from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
 from srviewer.gui.teaching.colour_scales import SCALES, ColourBar, number, tile_icon
-from srviewer.gui.teaching.controls import gallery, scrubber
-from srviewer.gui.teaching.method_view import MethodView
+from srviewer.gui.teaching.method_view import MethodView, gallery, scrubber
 from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.widgets.controls import column, label, row
 from srviewer.gui.widgets.dock import Dock
@@ -62,15 +61,12 @@ class StepsView(MethodView):
                 item.setToolTip(step.caption)
             self.slider.setRange(0, len(steps) - 1)
         self.say("the pipeline from left to right. The chosen step is shown in the pane.", region)
-        self._draw_thumbnails()
+        self.fit_to_room()
         self.show_step(self._wanted)
 
     def refresh(self) -> None:
         super().refresh()
-        self._draw_thumbnails()
-
-    def fit_to_room(self) -> None:
-        self._draw_thumbnails()
+        self.fit_to_room()
 
     def withdraw(self) -> None:
         with QSignalBlocker(self.strip):
@@ -95,10 +91,9 @@ class StepsView(MethodView):
             self.legend.show_scale(
                 SCALES["signed"], number(-step.limit), f"{number(step.limit, True)} levels"
             )
-        score = f"Step {self._wanted + 1} of {len(steps)}" + (
-            "" if step.psnr is None else f"   PSNR {step.psnr:.2f} dB"
-        )
-        self.viewer.set_picture(self.pane_id, step.pyramid, step.title, score)
+        score = "" if step.psnr is None else f"   PSNR {step.psnr:.2f} dB"
+        place = f"Step {self._wanted + 1} of {len(steps)}"
+        self.viewer.set_picture(self.pane_id, step.pyramid, step.title, place + score)
 
     def take_cue(self, cue: Cue) -> None:
         self.show_step(cue.step - 1)
@@ -106,8 +101,8 @@ class StepsView(MethodView):
     def nudge(self, step: int) -> None:
         self.show_step(self._wanted + step)
 
-    def _draw_thumbnails(self) -> None:
-        """Each shows the middle of the view, where the steps can be told apart."""
+    def fit_to_room(self) -> None:
+        """Draw the thumbnails. Each shows the middle of the view, where the steps can be told apart."""
         if self.found is None:
             return
         steps, metrics, camera = self.found[1], self.strip.fontMetrics(), self.comparison.camera
@@ -125,10 +120,8 @@ class StepsView(MethodView):
 
 
 def _thumbnail(pyramid: Pyramid, camera: Camera) -> QIcon:
-    y, x = (
-        (place - start) / pyramid.pixel_size
-        for place, start in zip((camera.y, camera.x), pyramid.origin, strict=True)
-    )
+    y = (camera.y - pyramid.origin[0]) / pyramid.pixel_size
+    x = (camera.x - pyramid.origin[1]) / pyramid.pixel_size
     side, pixels = _THUMBNAIL_PIXELS // pyramid.pixel_size, pyramid.layers[0]
     crop = pixels[window_around((pixels.shape[0], pixels.shape[1]), y, x, side).slices]
     return tile_icon(QPixmap.fromImage(image_from(crop).scaled(192, 192, Qt.AspectRatioMode.KeepAspectRatio)))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from srviewer.gui.teaching.colour_scales import HIGHLIGHT, SCALES, ColourBar, coloured
+from srviewer.gui.teaching.colour_scales import HIGHLIGHT, SCALES, ColourBar, coloured, number
 from srviewer.gui.widgets.controls import column, label, plain_tip
 from srviewer.gui.widgets.theme import colours
 from srviewer.methods.core.cards import Tile, TileCard
@@ -40,15 +40,15 @@ class TileGrid(QWidget):
         label_height = metrics.height() if label_width else 0
 
         def side_with(columns: int) -> int:
-            rows = math.ceil(count / columns)
-            width = self.width() // columns - _GAP
-            side = min(width, self.height() // rows - _GAP - label_height)
-            return side if width >= label_width or columns == 1 else side // 3
+            height = self.height() // math.ceil(count / columns) - label_height
+            return min(self.width() // columns, height) - _GAP
 
-        columns = self._columns or max(range(1, count + 1), key=side_with)
-        side = max(
-            min(self.width() // columns, self.height() // math.ceil(count / columns) - label_height) - _GAP, 4
-        )
+        def merit(columns: int) -> int:
+            labels_fit = self.width() // columns - _GAP >= label_width or columns == 1
+            return side_with(columns) // (1 if labels_fit else 3)
+
+        columns = self._columns or max(range(1, count + 1), key=merit)
+        side = max(side_with(columns), 4)
         pitch = min(max(side, label_width) + _GAP, self.width() / columns)
         with QPainter(self) as painter:
             for index, (tile, image) in enumerate(zip(self.tiles, self._images, strict=True)):
@@ -89,6 +89,7 @@ class TilePanel(QWidget):
         self.caption.setText(card.caption)
         self.caption.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         self.grid.show_card(card)
-        self._bar.show_limits(SCALES[card.colours], card.limits)
+        low, high = card.limits
+        self._bar.show_scale(SCALES[card.colours], number(low, low < 0), number(high, low < 0))
         self.setAccessibleName(card.title)
         self.setToolTip(plain_tip(f"{card.title}. {card.caption}"))

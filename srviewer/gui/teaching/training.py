@@ -3,18 +3,17 @@
 from collections.abc import Hashable
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent
 
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.results import Result
 from srviewer.comparison.source import Source
-from srviewer.gui.teaching.controls import scrubber
-from srviewer.gui.teaching.method_view import MethodView
+from srviewer.gui.teaching.method_view import MethodView, scrubber
 from srviewer.gui.teaching.plots import export_button
 from srviewer.gui.teaching.tiles import TilePanel
 from srviewer.gui.viewer.model import Viewer
-from srviewer.gui.widgets.controls import button, row
+from srviewer.gui.widgets.controls import button, row, timer
 from srviewer.gui.widgets.dock import Dock
 from srviewer.methods.core.cards import Tile, TileCard
 from srviewer.methods.core.classes import Classes, Replay
@@ -45,8 +44,7 @@ class TrainingView(MethodView):
             content.addWidget(widget, 1)
         content.insertWidget(1, self.tiles, 1)
         self.lay_out([self.play, self.slider, export_button([self.cloud, *self.curves])], content)
-        self._timer = QTimer(self, interval=_FRAME_MS)
-        self._timer.timeout.connect(self._advance)
+        self._timer = timer(self, _FRAME_MS, self._advance)
 
     def request(self, pane: Pane, result: Result, source: Source) -> tuple[Hashable, Work]:
         spec, fitted = pane.spec, result.fitted

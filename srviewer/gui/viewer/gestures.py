@@ -60,7 +60,7 @@ class Gestures:
         return self._viewer.tools[::-1]
 
     def _use_mouse(self, event: QMouseEvent) -> None:
-        place = PaneEvent(self._canvas, *self._canvas.to_image(event.position()), event.modifiers())
+        place = PaneEvent(self._canvas, *self._canvas.to_image(event.position()))
         kind, left = event.type(), event.button() == Qt.MouseButton.LeftButton
         if kind == QEvent.Type.MouseMove:
             self._move(event.position(), place)

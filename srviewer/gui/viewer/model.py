@@ -134,9 +134,8 @@ class Viewer(QObject):
         return source is not None and 0 <= y < source.shape[0] and 0 <= x < source.shape[1]
 
     def point_at(self, pane_id: str | None, point: tuple[float, float] | None) -> None:
-        self.pointed, self.pointer = (
-            (pane_id, point) if point and self.is_on_picture(*point) else (None, None)
-        )
+        on_picture = point is not None and self.is_on_picture(*point)
+        self.pointed, self.pointer = (pane_id, point) if on_picture else (None, None)
         self.pointer_moved.emit()
         self.redraw()
 

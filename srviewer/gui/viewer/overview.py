@@ -24,11 +24,8 @@ class Overview(PaneTool):
     def area(self, canvas: Canvas) -> QRectF | None:
         """Where it is in that pane. It stays away while much of the picture is in view."""
         source, visible = self._comparison.source, self._comparison.visible_region
-        if (
-            canvas.pane.id != INPUT
-            or self._comparison.view.layout is not Layout.GRID
-            or not (source and visible)
-        ):
+        in_grid = self._comparison.view.layout is Layout.GRID
+        if not (canvas.pane.id == INPUT and in_grid and source and visible):
             return None
         (height, width), room = source.shape, canvas.size()
         if visible.shape[0] * visible.shape[1] > _LARGEST_SHARE_IN_VIEW * height * width:
@@ -45,9 +42,8 @@ class Overview(PaneTool):
         painter.fillRect(area.adjusted(-2, -2, 2, 2), QColor(0, 0, 0, 110))
         painter.fillRect(area.adjusted(-1, -1, 1, 1), QColor("white"))
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(
-            area, image_from(pyramid.layers[pyramid.layer_for(ratio * canvas.devicePixelRatioF())])
-        )
+        layer = pyramid.layers[pyramid.layer_for(ratio * canvas.devicePixelRatioF())]
+        painter.drawImage(area, image_from(layer))
         corners = (QPointF(x, y) * ratio + area.topLeft() for y, x in (visible[:2], visible[2:]))
         frame = QRectF(*corners)
         for pen in (QPen(QColor(0, 0, 0, 170), 3), QPen(QColor("white"), 1)):

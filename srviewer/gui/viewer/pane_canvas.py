@@ -3,17 +3,7 @@
 import time
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import (
-    QBrush,
-    QColor,
-    QContextMenuEvent,
-    QKeyEvent,
-    QPainter,
-    QPen,
-    QPixmap,
-    QRegion,
-    QResizeEvent,
-)
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QPainter, QPen, QPixmap, QRegion, QResizeEvent
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from srviewer.comparison.drafts import Draft
@@ -150,13 +140,13 @@ class PaneCanvas(Canvas):
         self.setSceneRect(QRectF(self.rect()))
 
 
-def _chequers() -> QBrush:
+def _chequers() -> QPixmap:
     tile = QPixmap(16, 16)
     tile.fill(QColor("#b4b4b4"))
     with QPainter(tile) as painter:
         for corner in (0, 8):
             painter.fillRect(corner, corner, 8, 8, QColor("#8c8c8c"))
-    return QBrush(tile)
+    return tile
 
 
 def _draw_crosshair(painter: QPainter, centre: QPointF) -> None:

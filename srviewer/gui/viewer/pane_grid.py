@@ -1,6 +1,6 @@
 """The panes on the screen."""
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -11,6 +11,7 @@ from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.pane_canvas import PaneCanvas
 from srviewer.gui.viewer.pane_view import PaneView
 from srviewer.gui.viewer.wipe import WipeHandle
+from srviewer.gui.widgets.controls import timer
 from srviewer.gui.widgets.theme import Appearance, colours
 
 _DRAFT_REDRAW_MS = 25
@@ -24,8 +25,7 @@ class PaneGrid(QWidget):
         self.wipe = WipeHandle(self, self.comparison)
         self._appearance = appearance
         self._shown: list[str] = []
-        self._while_working = QTimer(self, interval=_DRAFT_REDRAW_MS)
-        self._while_working.timeout.connect(self._show_progress)
+        self._while_working = timer(self, _DRAFT_REDRAW_MS, self._show_progress)
         self.setMinimumSize(320, 200)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         events.panes_changed.connect(self._match_panes)
@@ -96,18 +96,14 @@ class PaneGrid(QWidget):
 
     def _refresh(self) -> None:
         for pane_id in self._shown:
-            self._describe(pane_id)
+            self.widgets[pane_id].describe()
         self._refresh_canvases()
 
     def _show_progress(self) -> None:
         for pane_id in self._shown:
             if self.canvas(pane_id).pane.result is None:
-                self._describe(pane_id)
+                self.widgets[pane_id].describe()
                 self.canvas(pane_id).show_progress()
-
-    def _describe(self, pane_id: str) -> None:
-        pane = self.viewer.shown_in_place_of(self.canvas(pane_id).pane)
-        self.widgets[pane_id].describe(pane, *self.viewer.replacement_words(pane))
 
     def _redraw(self) -> None:
         """For the tools, which may draw from the setup or the view."""

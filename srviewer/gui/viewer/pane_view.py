@@ -37,9 +37,11 @@ class PaneView:
         self.caption.show()
         self.canvas.show()
 
-    def describe(self, pane: Pane, picture_label: str, score_text: str | None) -> None:
-        """``pane`` is the one whose picture is on show, which may be the truth in its place."""
-        self.caption.describe(pane, self._comparison, picture_label, score_text)
+    def describe(self) -> None:
+        """It speaks of the pane whose picture is on show, which may be the truth in place of its own."""
+        viewer = self.canvas.viewer
+        pane = viewer.shown_in_place_of(self.canvas.pane)
+        self.caption.describe(pane, self._comparison, *viewer.replacement_words(pane))
         self.notice.describe(pane, self._uncovered)
         self.canvas.setAccessibleName(pane.title)
 

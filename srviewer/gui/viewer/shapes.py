@@ -12,6 +12,8 @@ from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.tools import PaneEvent, PaneTool
 from srviewer.imaging.tiling import Region
 
+_OnDrawn = Callable[[Point, Point], object]
+
 
 def outline(painter: QPainter, shape: QRectF | QLineF, colour: str, dashed: bool = False) -> None:
     """On a dark edge, so that it shows on any picture."""
@@ -38,24 +40,19 @@ def region_text(region: Region) -> str:
 class Sketch(PaneTool):
     """Takes the next drag, and then gives the panes back to panning. Enter takes the middle of the view."""
 
-    def __init__(self, viewer: Viewer, on_drawn: Callable[[Point, Point], object], line: bool) -> None:
-        self._viewer, self._on_drawn, self._line = viewer, on_drawn, line
+    def __init__(self, viewer: Viewer, hint: str, on_drawn: _OnDrawn, line: bool) -> None:
+        self._viewer, self._hint, self._on_drawn, self._line = viewer, hint, on_drawn, line
         self._ends: tuple[Point, Point] | None = None
-        self._hint = ""
 
     @classmethod
-    def begin(
-        cls, viewer: Viewer, what: str, on_drawn: Callable[[Point, Point], object], line: bool = False
-    ) -> None:
+    def begin(cls, viewer: Viewer, what: str, on_drawn: _OnDrawn, line: bool = False) -> None:
         """Asking again for the same thing gives it up."""
         hint = f"Drag to draw {what}"
         waiting = [tool for tool in viewer.tools if isinstance(tool, cls)]
         for tool in waiting:
             viewer.use_tool(tool, False)
         if not any(tool._hint == hint for tool in waiting):
-            sketch = cls(viewer, on_drawn, line)
-            sketch._hint = hint
-            viewer.use_tool(sketch)
+            viewer.use_tool(cls(viewer, hint, on_drawn, line))
             viewer.focus_requested.emit()
 
     def press(self, event: PaneEvent) -> bool:

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 
 from srviewer.comparison.panes import Pane
@@ -17,7 +16,6 @@ class PaneEvent:
     canvas: Canvas
     x: float
     y: float
-    modifiers: Qt.KeyboardModifier
 
     @property
     def pane(self) -> Pane:

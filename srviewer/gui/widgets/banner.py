@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QFrame, QWidget
 
-from srviewer.gui.widgets.controls import button, icon_button, label, row, set_style_flag
+from srviewer.gui.widgets.controls import button, icon_button, label, row, set_style_flag, timer
 
 Offer = tuple[str, Callable[[], object]]
 _LINGER_MS = 8000
@@ -21,8 +21,7 @@ class Banner(QFrame):
         self.message = label(wrap=True)
         self.offer = button("Next step", "Take the next step.", self._accept_offer)
         self._slot: Callable[[], object] | None = None
-        self._timer = QTimer(self, singleShot=True, interval=_LINGER_MS)
-        self._timer.timeout.connect(self.hide)
+        self._timer = timer(self, _LINGER_MS, self.hide, once=True)
         closer = icon_button("close", "Dismiss", "Dismiss this message.", self.hide)
         layout = row(self.message, self.offer, closer, spacing=10, margins=(14, 8, 8, 8), grows=self.message)
         self.setLayout(layout)
@@ -38,8 +37,8 @@ class Banner(QFrame):
         if not (stay or action):
             self._timer.start()
 
-    def warn(self, text: str, action: Offer | None = None) -> None:
-        self._show(text, action, warning=True)
+    def warn(self, text: str) -> None:
+        self._show(text, None, warning=True)
 
     def _show(self, text: str, action: Offer | None, warning: bool) -> None:
         self._timer.stop()
@@ -65,9 +64,8 @@ class Banner(QFrame):
         wanted = self.message.fontMetrics().horizontalAdvance(self.message.text()) + extras
         width = min(wanted, _WIDEST, self._area.width() - 2 * _INSET)
         height = self.heightForWidth(width)
-        self.setGeometry(
-            (self._area.width() - width) // 2, self._area.height() - height - _INSET, width, height
-        )
+        left, top = (self._area.width() - width) // 2, self._area.height() - height - _INSET
+        self.setGeometry(left, top, width, height)
 
     def _accept_offer(self) -> None:
         self.hide()

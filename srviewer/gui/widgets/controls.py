@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -70,6 +70,12 @@ def icon_button(icon_name: str, name: str, tip: str, slot: Callable[[], object])
     result.setIconSize(QSize(12, 12))
     result.setProperty("quiet", True)
     result.clicked.connect(lambda: slot())
+    return result
+
+
+def timer(parent: QObject, milliseconds: int, slot: Callable[[], object], once: bool = False) -> QTimer:
+    result = QTimer(parent, singleShot=once, interval=milliseconds)
+    result.timeout.connect(slot)
     return result
 
 
@@ -147,8 +153,7 @@ class Segments(QWidget):
         self.buttons: dict[Any, QPushButton] = {}
         group, layout = QButtonGroup(self), row(spacing=0)
         for number, (value, (text, tip)) in enumerate(choices.items()):
-            segment = self.buttons[value] = button(text, tip)
-            segment.clicked.connect(lambda _, value=value: on_choice(value))
+            segment = self.buttons[value] = button(text, tip, partial(on_choice, value))
             segment.setCheckable(True)
             segment.setProperty("segment", {0: "first", len(choices) - 1: "last"}.get(number, "middle"))
             group.addButton(segment)

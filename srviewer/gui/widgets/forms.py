@@ -11,6 +11,14 @@ from srviewer.gui.widgets.editors import make_editor
 from srviewer.imaging.degradation import RANGES, SHRINK_KERNELS, Degradation
 from srviewer.methods.core.parameters import Parameter, values_of
 
+_SIGMA_HELP = "The Gaussian kernel's width, in pixels of the truth."
+_DEGRADATION_FIELDS = (
+    Parameter("kernel", Degradation.kernel, "Kernel", "How the truth is shrunk.", choices=SHRINK_KERNELS),
+    Parameter("sigma", Degradation.sigma, "Blur σ", _SIGMA_HELP, *RANGES["sigma"]),
+    Parameter("noise", Degradation.noise, "Noise σ", "Added noise, out of 255.", *RANGES["noise"]),
+    Parameter("jpeg", Degradation.jpeg, "JPEG quality", "Compresses the input.", 1, 100, zero_means="off"),
+)
+
 
 class ParameterForm(QWidget):
     """The parameters that matter, with the advanced ones folded away."""
@@ -42,19 +50,7 @@ class ParameterForm(QWidget):
 
 class DegradationForm(ParameterForm):
     def __init__(self) -> None:
-        default, sigma_help = Degradation(), "The Gaussian kernel's width, in pixels of the truth."
-        super().__init__(
-            [
-                Parameter(
-                    "kernel", default.kernel, "Kernel", "How the truth is shrunk.", choices=SHRINK_KERNELS
-                ),
-                Parameter("sigma", default.sigma, "Blur σ", sigma_help, *RANGES["sigma"]),
-                Parameter("noise", default.noise, "Noise σ", "Added noise, out of 255.", *RANGES["noise"]),
-                Parameter(
-                    "jpeg", default.jpeg, "JPEG quality", "Compresses the input.", 1, 100, zero_means="off"
-                ),
-            ]
-        )
+        super().__init__(_DEGRADATION_FIELDS)
 
     def show_degradation(self, degradation: Degradation) -> None:
         self.show_values(values_of(degradation))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -55,9 +56,7 @@ class TableView(QTableWidget):
 
     @property
     def shown(self) -> Table:
-        return Table(
-            self._table.columns, [self._table.rows[number] for number in self._order], self._table.protocol
-        )
+        return replace(self._table, rows=[self._table.rows[number] for number in self._order])
 
     def show_table(self, table: Table, complete: bool = True) -> None:
         for copier in self.copy_buttons.values():
@@ -95,9 +94,8 @@ class TableView(QTableWidget):
             numbers = [cell for cell in cells if isinstance(cell, float)]
             best = heading.best(numbers) if heading.best and len(numbers) > 1 else math.nan
             for number, cell in enumerate(cells):
-                self.setItem(
-                    number, place, _item(("★ " if cell == best else "") + heading.show(cell), heading)
-                )
+                star = "★ " if cell == best else ""
+                self.setItem(number, place, _item(star + heading.show(cell), heading))
             if heading.decimals is None:
                 self._header.setSectionResizeMode(place, QHeaderView.ResizeMode.ResizeToContents)
 

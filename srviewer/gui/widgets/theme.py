@@ -17,43 +17,26 @@ _ICONS = RESOURCES / "icons"
 
 @dataclass(frozen=True)
 class Colours:
-    text: str
-    muted: str
-    faint: str
-    panel: str
-    base: str
-    hover: str
-    line: str
-    edge: str
-    accent: str
-    accent_hover: str
-    link: str
-    tint: str
-    good: str
-    bad: str
-    warning: str
-    surround: str
+    text: str = "#1d2026"
+    muted: str = "#5f6672"
+    faint: str = "#a2a7b0"
+    panel: str = "#f4f5f7"
+    base: str = "#ffffff"
+    hover: str = "#e9ebef"
+    line: str = "#dcdfe4"
+    edge: str = "#cdd1d8"
+    accent: str = "#2a6ae0"
+    accent_hover: str = "#2059c4"
+    link: str = "#1d56c2"
+    tint: str = "#dfeafd"
+    good: str = "#17733b"
+    bad: str = "#b3261e"
+    warning: str = "#fdeec8"
+    surround: str = "#c4c4c4"
     """Around the images: a grey with no hue, which would sway the eye."""
 
 
-LIGHT = Colours(
-    text="#1d2026",
-    muted="#5f6672",
-    faint="#a2a7b0",
-    panel="#f4f5f7",
-    base="#ffffff",
-    hover="#e9ebef",
-    line="#dcdfe4",
-    edge="#cdd1d8",
-    accent="#2a6ae0",
-    accent_hover="#2059c4",
-    link="#1d56c2",
-    tint="#dfeafd",
-    good="#17733b",
-    bad="#b3261e",
-    warning="#fdeec8",
-    surround="#c4c4c4",
-)
+LIGHT = Colours()
 DARK = Colours(
     text="#e6e8ec",
     muted="#a0a6b1",

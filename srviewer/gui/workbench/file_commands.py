@@ -13,6 +13,7 @@ from srviewer.comparison.persistence.comparison_file import (
     save_comparison,
 )
 from srviewer.comparison.setup import Mode, Outside
+from srviewer.comparison.source import Source
 from srviewer.comparison.state import Comparison
 from srviewer.gui.dialogs.file_opener import FileOpener
 from srviewer.gui.widgets import prompts
@@ -51,13 +52,12 @@ class FileCommands:
         return True
 
     def ask_result(self) -> None:
-        if self._has_image() and (path := self._ask("Add a result made elsewhere")):
+        if self._source() and (path := self._ask("Add a result made elsewhere")):
             self._comparison.add_outside(path)
 
     def save_input(self) -> None:
         """The very pixels that the methods get, so that an outside method can be given the same."""
-        source = self._comparison.source
-        if not self._has_image() or source is None:
+        if (source := self._source()) is None:
             return
         suffix = ".tif" if source.input.dtype.kind == "f" else ".png"
         suggested = self._files.folder / f"{Path(source.name).stem}-input-x{source.scale}{suffix}"
@@ -75,11 +75,20 @@ class FileCommands:
 
     def ask_pair(self) -> None:
         small = self._ask("Choose the input (the small image)")
-        if small and (truth := prompts.ask_open(self._parent, "Choose its truth", start=small.parent)):
-            self._open_pair(small, truth)
+        if not (small and (truth := prompts.ask_open(self._parent, "Choose its truth", start=small.parent))):
+            return
+
+        def show(scale: int) -> None:
+            self._banner.hide()
+            methods = self._comparison.setup.methods
+            self._comparison.open(
+                small, mode=Mode.ENLARGE, truth=truth.absolute(), scale=scale, methods=methods
+            )
+
+        self._scheduler.submit("open a pair", lambda progress: pair_scale(small, truth), show)
 
     def ask_truth(self) -> None:
-        if self._has_image() and (truth := self._ask("Choose the truth for this image")):
+        if self._source() and (truth := self._ask("Choose the truth for this image")):
             self.use_truth(truth)
 
     def use_truth(self, truth: Path) -> None:
@@ -136,7 +145,7 @@ class FileCommands:
 
     def save_comparison(self) -> None:
         setup, view = self._comparison.setup, self._comparison.view
-        if not self._has_image() or (source := self._comparison.source) is None:
+        if (source := self._source()) is None:
             return
         suggested = self._files.folder / (Path(source.name).stem + COMPARISON_SUFFIX)
         if self._saved_as and self._saved_as[0] == setup.image:
@@ -168,16 +177,6 @@ class FileCommands:
             renamed = (dataclasses.replace(e, title=title.strip()) if e.id == pane_id else e for e in extras)
             self._comparison.change(extras=tuple(renamed))
 
-    def _open_pair(self, small: Path, truth: Path) -> None:
-        def show(scale: int) -> None:
-            self._banner.hide()
-            methods = self._comparison.setup.methods
-            self._comparison.open(
-                small, mode=Mode.ENLARGE, truth=truth.absolute(), scale=scale, methods=methods
-            )
-
-        self._scheduler.submit("open a pair", lambda progress: pair_scale(small, truth), show)
-
     def _add_dropped(self, paths: list[Path]) -> None:
         added = [self._comparison.add_outside(path) for path in paths]
 
@@ -196,7 +195,7 @@ class FileCommands:
     def _ask(self, title: str, filter: str = prompts.IMAGES_TO_OPEN) -> Path | None:
         return prompts.ask_open(self._parent, title, filter, self._files.folder)
 
-    def _has_image(self) -> bool:
+    def _source(self) -> Source | None:
         if self._comparison.source is None:
             self._banner.inform("Open an image first.")
-        return self._comparison.source is not None
+        return self._comparison.source

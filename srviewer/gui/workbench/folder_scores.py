@@ -3,7 +3,6 @@
 import dataclasses
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from srviewer.comparison.panes import full_title
@@ -11,7 +10,7 @@ from srviewer.comparison.setup import Mode, Pinned, Setup
 from srviewer.comparison.state import Comparison
 from srviewer.gui.widgets import prompts
 from srviewer.gui.widgets.banner import Banner
-from srviewer.gui.widgets.controls import ElidedLabel, button, column, combo_box, row
+from srviewer.gui.widgets.controls import ElidedLabel, button, column, combo_box, row, timer
 from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.widgets.table_view import TableView
 from srviewer.imaging.metrics import METRICS
@@ -48,8 +47,7 @@ class FolderScores(QWidget):
         self.choose = button(
             "Folder…", "Choose a folder of truths, or one with input and truth folders.", self.ask
         )
-        self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
-        self._redraw.timeout.connect(self._show)
+        self._redraw = timer(self, _REDRAW_MS, self._show, once=True)
         left = column(self.means, row(self.means.copy_row("Copy means as"), None))
         right = column(self.images, row(self.measure, None, self.images.copy_row()))
         tables = row(left, right, spacing=12)
@@ -77,9 +75,8 @@ class FolderScores(QWidget):
             dataset = find_dataset(folder, setup.scale)
             scale = check_scale(dataset.pair_scale() or setup.scale)
             protocol = dataclasses.replace(setup, scale=scale).protocol_in_use
-            conditions = Conditions(
-                scale, protocol, setup.degradation, setup.knows_kernel and not dataset.is_paired
-            )
+            knows_kernel = setup.knows_kernel and not dataset.is_paired
+            conditions = Conditions(scale, protocol, setup.degradation, knows_kernel)
             rows: list[Row] = []
 
             def note(found: list[Row]) -> None:

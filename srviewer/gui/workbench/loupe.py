@@ -3,11 +3,10 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from srviewer.comparison.analysis.pixels import brightness, shown_crop
-from srviewer.comparison.pyramid import Pyramid
 from srviewer.gui.viewer.canvas import Canvas
 from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.shapes import outline
@@ -44,17 +43,12 @@ class Loupe(PaneTool):
         frame.moveCenter(canvas.to_widget(x, y))
         frame.moveTopLeft(QPointF((frame.topLeft() * ratio).toPoint()) / ratio)
         painter.fillRect(frame, QColor(colours().surround))
-        if inside := seen.overlap(_extent(pyramid)):
+        extent = Region.whole(pyramid.layers[0].shape).scaled(pyramid.pixel_size).moved(*pyramid.origin)
+        if inside := seen.overlap(extent):
             image = image_from(shown_crop(pyramid, inside))
             corner = frame.topLeft() + QPointF(inside.left - seen.left, inside.top - seen.top) * zoom
-            painter.drawImage(
-                QRectF(corner.x(), corner.y(), image.width() * zoom, image.height() * zoom), image
-            )
+            painter.drawImage(QRectF(corner, QSizeF(image.size()) * zoom), image)
         outline(painter, frame, "white")
-
-
-def _extent(pyramid: Pyramid) -> Region:
-    return Region.whole(pyramid.layers[0].shape).scaled(pyramid.pixel_size).moved(*pyramid.origin)
 
 
 class PixelGrid(PaneTool):

@@ -4,15 +4,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QSlider, QWidget
 
-from srviewer.comparison.analysis.maps import (
-    CLOSER,
-    DETAIL,
-    MAP_KINDS,
-    SSIM,
-    MapKind,
-    compute_map,
-    map_extent,
-)
+from srviewer.comparison.analysis.maps import CLOSER, DETAIL, MAP_KINDS, MapKind, compute_map, map_extent
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
@@ -34,7 +26,7 @@ class Legend(QWidget):
 
     def show_scale(self, kind: MapKind, limits: tuple[float, float]) -> None:
         low, high = limits
-        sign, past = "+" if kind.signed else "", "≤" if kind is SSIM else "≥"
+        sign, past = "+" if kind.signed else "", "≤" if high < low else "≥"
         start = f"{'≤' if kind.signed else ''}{low:.3g}".replace("-", "−")
         self.kind, self.ticks = kind, (start, f"{(low + high) / 2:.3g}", f"{past}{high:{sign}.3g}")
         describe(self, "Colour scale", f"{kind.meaning}. All panes share this scale.")
@@ -123,11 +115,8 @@ class MapBar(QWidget):
         parts = (self.kinds, self.rivals, self.legend, self.meaning, None, self.gain, self._gain_text, close)
         self.setLayout(row(*parts, spacing=10, margins=(8, 3, 8, 3)))
         self.hide()
-        for signal in (
-            viewer.events.panes_changed,
-            viewer.events.setup_changed,
-            viewer.events.camera_changed,
-        ):
+        events = viewer.events
+        for signal in (events.panes_changed, events.setup_changed, events.camera_changed):
             signal.connect(self._refresh)
 
     def toggle(self) -> None:
@@ -157,10 +146,8 @@ class MapBar(QWidget):
             panes, meaning = [], "This map needs two results. Tick another method."
         elif rival:
             panes = [pane for pane in panes if pane is not rival and rival.result]
-            meaning, caption = (
-                f"Orange: this pane is closer. Blue: {rival.title} is.",
-                f"against {rival.title}",
-            )
+            meaning = f"Orange: this pane is closer. Blue: {rival.title} is."
+            caption = f"against {rival.title}"
         self.legend.show_scale(kind, kind.limits(gain, source))
         self.meaning.set_long_text(meaning)
         self._gain_text.setText(f"Gain ×{gain:g}")

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog
 
 from srviewer.comparison.camera import Camera
-from srviewer.gui.panels.protocol_controls import ProtocolControls
+from srviewer.gui.panels.scores_panel import ProtocolControls
 from srviewer.imaging.degradation import degrade
 from srviewer.workflows.upscaling import upscale
 
