@@ -52,13 +52,8 @@ def _srviewer(
     """
 
 
-app.command()(window)
-app.command()(upscale)
-app.command()(score)
-app.command()(evaluate)
-app.command()(train)
-app.command()(figure)
-app.command()(methods)
+for command in (window, upscale, score, evaluate, train, figure, methods):
+    app.command()(command)
 
 
 def main() -> None:

@@ -26,9 +26,8 @@ def methods(
         return
     for entry in entries:
         marks = [mark for mark in ("default", "trainable") if entry[mark]]
-        _print_wrapped(
-            entry["name"] + (f" ({', '.join(marks)})" if marks else "") + f": {entry['summary']}", 0
-        )
+        name = f"{entry['name']} ({', '.join(marks)})" if marks else entry["name"]
+        _print_wrapped(f"{name}: {entry['summary']}", 0)
         if len(entry["presets"]) > 1:
             _print_wrapped(f"preset={entry['presets'][0]}: one of {', '.join(entry['presets'])}.", 4)
         for field in entry["parameters"]:

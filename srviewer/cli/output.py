@@ -1,7 +1,6 @@
 """Results go to standard output; progress, notes and failures go to standard error."""
 
 import json
-import math
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -25,16 +24,9 @@ def note(messages: Iterable[str], kind: str = "Note") -> None:
 
 
 def print_json(document: Any) -> None:
-    print(json.dumps(_strict(document), indent=2, default=str))
-
-
-def _strict(value: Any) -> Any:
     """JSON has no infinity, which is the PSNR of identical images, so that becomes "Infinity"."""
-    if isinstance(value, dict):
-        return {key: _strict(entry) for key, entry in value.items()}
-    if isinstance(value, list):
-        return [_strict(entry) for entry in value]
-    return json.dumps(value) if isinstance(value, float) and not math.isfinite(value) else value
+    strict = json.loads(json.dumps(document, default=str), parse_constant=str)
+    print(json.dumps(strict, indent=2))
 
 
 def print_table(table: "Table") -> None:

@@ -60,7 +60,8 @@ def upscale(
     from srviewer.imaging.files.formats import check_quality
     from srviewer.imaging.resizing import Size
     from srviewer.methods.core.registry import resolve
-    from srviewer.workflows.batch import Item, enlarge_file, plan_batch, run_batch
+    from srviewer.workflows.batch import enlarge_file, run_batch
+    from srviewer.workflows.batch_plan import Item, plan_batch
     from srviewer.workflows.upscaling import Recipe
 
     shrinking = None if kernel is None and sigma is None else degradation_from(kernel=kernel, sigma=sigma)

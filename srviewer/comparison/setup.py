@@ -10,14 +10,7 @@ from srviewer.imaging.degradation import Degradation
 from srviewer.imaging.files import Picture
 from srviewer.imaging.metrics import Protocol
 from srviewer.imaging.tiling import Region
-from srviewer.methods.core.registry import (
-    BASELINE_METHOD,
-    DEFAULT_METHOD,
-    METHODS,
-    PAPER_METHODS,
-    PLAIN_METHOD,
-    resolve,
-)
+from srviewer.methods.core import registry
 from srviewer.methods.core.spec import MethodSpec
 
 
@@ -35,8 +28,9 @@ class Layout(StrEnum):
 
 
 def default_methods(mode: Mode) -> tuple[str, ...]:
-    wanted = (BASELINE_METHOD, *PAPER_METHODS) if mode is Mode.SCORE else (PLAIN_METHOD,)
-    return tuple(name for name in METHODS if name in (*wanted, DEFAULT_METHOD))
+    scored = registry.BASELINE_METHOD, *registry.PAPER_METHODS
+    wanted = scored if mode is Mode.SCORE else (registry.PLAIN_METHOD,)
+    return tuple(name for name in registry.METHODS if name in (*wanted, registry.DEFAULT_METHOD))
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +87,7 @@ class Setup:
         return self.protocol or Protocol(border=self.scale)
 
     def spec_of(self, method: str) -> MethodSpec:
-        return self.specs.get(method) or resolve(method)
+        return self.specs.get(method) or registry.resolve(method)
 
     def strength_of(self, spec: MethodSpec) -> float:
         blends = self.mode is Mode.ENLARGE and spec.method.interpolates_with is None
@@ -105,7 +99,7 @@ class View:
     """How it is looked at."""
 
     layout: Layout = Layout.GRID
-    selected: str = DEFAULT_METHOD
+    selected: str = registry.DEFAULT_METHOD
     """The pane that is saved, copied, shown alone, and on the right of the wipe."""
     other: str = "input"
     """The pane on the left of the wipe."""

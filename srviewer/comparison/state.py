@@ -147,9 +147,8 @@ class Comparison:
 
     def remove(self, pane_id: str) -> None:
         methods = tuple(name for name in self.setup.methods if name != pane_id)
-        self.change(
-            methods=methods, extras=tuple(extra for extra in self.setup.extras if extra.id != pane_id)
-        )
+        extras = tuple(extra for extra in self.setup.extras if extra.id != pane_id)
+        self.change(methods=methods, extras=extras)
 
     def cancel(self) -> None:
         self.scheduler.cancel_visible()
@@ -223,15 +222,11 @@ class Comparison:
         old, self.source, self._loading = self.source, source, None
         if source and source is not old:
             self._sources.put(source.request, source)
-            same_image = old is not None and old.request.shows_same_as(source.request)
-            if not (old and same_image and old.shape == source.shape):
+            same = old if old and old.request.shows_same_as(source.request) else None
+            if same is None or same.shape != source.shape:
                 self.panes = []  # their pictures would be in the wrong place
             if not self._camera_is_given:
-                camera = (
-                    moved_camera(self.view.camera, old, source)
-                    if old and same_image
-                    else first_camera(source)
-                )
+                camera = moved_camera(self.view.camera, same, source) if same else first_camera(source)
                 self.view = dataclasses.replace(self.view, camera=camera)
         self._camera_is_given = False
         self._last_good = (self.setup, self.view, self._stamps)

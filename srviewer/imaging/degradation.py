@@ -99,9 +99,8 @@ def _compress(colours: Image, levels: Levels, quality: int) -> None:
         raise SrviewerError(f"JPEG holds at most {_LONGEST_JPEG_SIDE} pixels a side.")
     pixels = to_whole_numbers(colours, levels, np.dtype(np.uint8))
     stream = io.BytesIO()
-    PIL.Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels).save(
-        stream, "JPEG", quality=quality
-    )
+    image = PIL.Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
+    image.save(stream, "JPEG", quality=quality)
     stream.seek(0)
     with lenient_pillow():
         compressed = JpegImageFile(stream)

@@ -21,16 +21,11 @@ class BackProjector(Enlarger):
         result = smooth + constraint
         if trace is not None:
             trace.parts |= {"interpolation": smooth, "input constraint": constraint}
+            blurs = "Interpolation blurs: shrunk again, it is softer than the input."
+            lost = "What was lost, spread back over the large image."
             trace.steps += [
-                Step(
-                    "Bicubic",
-                    "Interpolation blurs: shrunk again, it is softer than the input.",
-                    smooth,
-                    "estimate",
-                ),
-                Step(
-                    "Correction", "What was lost, spread back over the large image.", constraint, "difference"
-                ),
+                Step("Bicubic", blurs, smooth, "estimate"),
+                Step("Correction", lost, constraint, "difference"),
                 Step("Result", "This shrinks back to the input. Nothing was learned.", result, "estimate"),
             ]
         return result

@@ -55,18 +55,16 @@ def walk(
         place = large.shape[0] // len(plane), (large.top, large.left)
         if step.kind == "difference":
             pyramid = Pyramid.of(DETAIL.paint(plane, (-limit, limit)), *place)
-            shown.append(
-                ShownStep(step.title, step.caption, pyramid, limit=limit * (levels.white - levels.black))
-            )
+            in_levels = limit * (levels.white - levels.black)
+            shown.append(ShownStep(step.title, step.caption, pyramid, limit=in_levels))
             continue
         coloured = result.pixels[large.slices] if place[0] == 1 else source.problem.image[region.slices]
         is_result = index == len(steps) - 1 and strength == 1
         pixels, psnr = coloured if is_result else _with_luma(coloured, plane, source), None
         if step.kind == "estimate" and source.truth is not None and min(large.shape) > 2 * protocol.border:
             psnr = score(pixels, source.truth[large.slices], protocol, only=["psnr"]).psnr
-        shown.append(
-            ShownStep(step.title, step.caption, Pyramid.of(pixels, *place, levels, source.profile), psnr)
-        )
+        pyramid = Pyramid.of(pixels, *place, levels, source.profile)
+        shown.append(ShownStep(step.title, step.caption, pyramid, psnr))
     return shown
 
 

@@ -18,10 +18,8 @@ from srviewer.imaging.resizing import Size
 from srviewer.methods.core.registry import resolve
 from srviewer.runtime.atomic import require_writable
 from srviewer.runtime.parallel import Progress, no_progress, share, thread_count
-from srviewer.workflows.batch_plan import Item, plan_batch
+from srviewer.workflows.batch_plan import Item
 from srviewer.workflows.upscaling import Recipe
-
-__all__ = ["Item", "Outcome", "enlarge_file", "plan_batch", "run_batch", "upscale_file"]
 
 _READ, _ENLARGED = 0.05, 0.6
 _REPORT_SECONDS = 0.05

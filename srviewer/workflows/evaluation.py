@@ -58,19 +58,12 @@ class Evaluation:
 
     @property
     def means(self) -> list[Row]:
-        groups: dict[str, list[Row]] = {}
-        for row in self.rows:
-            groups.setdefault(row.label, []).append(row)
-        return [
-            Row(
-                None,
-                rows[0].label,
-                rows[0].spec,
-                Score({name: fmean(row.score[name] for row in rows) for name in rows[0].score}),
-                fmean(row.seconds for row in rows),
-            )
-            for rows in groups.values()
-        ]
+        means = []
+        for label in dict.fromkeys(row.label for row in self.rows):
+            rows = [row for row in self.rows if row.label == label]
+            mean = Score({name: fmean(row.score[name] for row in rows) for name in rows[0].score})
+            means.append(Row(None, label, rows[0].spec, mean, fmean(row.seconds for row in rows)))
+        return means
 
     def describe(self) -> str:
         """The whole protocol, in a sentence."""
@@ -84,9 +77,8 @@ class Evaluation:
         rows = [*(self.rows if per_image else ()), *self.means]
         scores = [((row.image, row.label), row.score, row.seconds) for row in rows]
         table = score_table(["Image", "Method"], scores, self.describe(), ranked=not per_image)
-        return table.with_column(
-            len(table.columns), Column("Kernel"), [self._kernel_word(row.spec) for row in rows]
-        )
+        kernels = [self._kernel_word(row.spec) for row in rows]
+        return table.with_column(len(table.columns), Column("Kernel"), kernels)
 
     def as_dict(self) -> dict[str, Any]:
         conditions, paired = self.conditions, any(row.case and row.case.input for row in self.rows)

@@ -38,7 +38,4 @@ def save_pixels(
     metadata = source.picture.metadata
     if not shrunk:
         metadata = metadata.scaled(pixels.shape[1] / width, pixels.shape[0] / height)
-    return [
-        *source.picture.notes,
-        *write_image(path, pixels, metadata, overwrite=overwrite, progress=progress),
-    ]
+    return source.picture.notes + write_image(path, pixels, metadata, overwrite=overwrite, progress=progress)

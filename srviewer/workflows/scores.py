@@ -15,14 +15,11 @@ ScoreRow = tuple[Sequence[str], Score, float | None]
 
 def metric_columns(prefix: str = "", ranked: bool = True) -> list[Column]:
     """Where rows are ``ranked``, each column's best number is in bold."""
-    return [
-        Column(
-            prefix + metric.heading,
-            metric.decimals,
-            (max if metric.higher_is_better else min) if ranked else None,
-        )
-        for metric in METRICS.values()
-    ]
+    columns = []
+    for metric in METRICS.values():
+        best = max if metric.higher_is_better else min
+        columns.append(Column(prefix + metric.heading, metric.decimals, best if ranked else None))
+    return columns
 
 
 def metric_cells(score: Score | None) -> list[Cell]:

@@ -12,7 +12,8 @@ from srviewer.errors import Cancelled
 from srviewer.imaging.files import read_image, write_image
 from srviewer.methods.core.registry import resolve
 from srviewer.methods.core.spec import MethodSpec
-from srviewer.workflows.batch import plan_batch, run_batch, upscale_file
+from srviewer.workflows.batch import run_batch, upscale_file
+from srviewer.workflows.batch_plan import plan_batch
 from srviewer.workflows.upscaling import Recipe
 
 RECIPE = Recipe.of(resolve("bicubic"))

@@ -22,7 +22,7 @@ def rivals(results: list[Image], source: Source) -> list[Image]:
 
 
 def differing_regions(
-    images: Sequence[Image], count: int = 8, side: int = REGION_SIDE, progress: Progress = no_progress
+    images: Sequence[Image], count: int = 8, progress: Progress = no_progress
 ) -> list[Region]:
     """Squares that do not overlap, in falling order of the variance of luma between the images."""
     from scipy.ndimage import uniform_filter
@@ -30,7 +30,7 @@ def differing_regions(
     if len(images) < 2:
         return []
     height, width = images[0].shape[:2]
-    side = min(side, height, width)
+    side = min(REGION_SIDE, height, width)
     stride = next((step for step in _STRIDES if height * width <= _MAX_SAMPLES * step**2), _STRIDES[-1])
     samples = (brightness(image[::stride, ::stride]) / type_white(image.dtype) for image in images)
     first = next(samples)
@@ -57,9 +57,8 @@ def look_alike(first: Image, second: Image) -> bool:
 
     def thumbnail(image: Image) -> Array:
         rows, columns = (((np.arange(256) + 0.5) * side / 256).astype(np.intp) for side in image.shape[:2])
-        blocks = (
-            brightness(image[np.ix_(rows, columns)]).reshape(16, 16, 16, 16).mean(axis=(1, 3), dtype=float)
-        )
+        sample = brightness(image[np.ix_(rows, columns)])
+        blocks = sample.reshape(16, 16, 16, 16).mean(axis=(1, 3), dtype=float)
         return (blocks - blocks.mean()).ravel()
 
     ours, theirs = thumbnail(first), thumbnail(second)

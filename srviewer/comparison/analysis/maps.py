@@ -1,6 +1,5 @@
 """Maps of error, similarity and added detail, and the fixed colour scales that all panes share."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -93,8 +92,22 @@ def compute_map(
 ) -> Plane:
     """One value for each pixel or block of the extent. ``rival`` is the other result for ``CLOSER``."""
     region, block = extent or (Region.whole(source.shape), 1)
-    measure = _measure(kind, pixels, source, channel, rival)
+    truth, plain = source.truth, resolve(PLAIN_METHOD).fit(source.problem)
     values = np.empty([-(-side // block) for side in region.shape], np.float32)
+
+    def error(result: Image | None, tile: Region) -> Plane:
+        assert result is not None and truth is not None
+        gaps = np.subtract(*scored_planes(result[tile.slices], truth[tile.slices], channel))
+        return np.sqrt(np.square(gaps).mean(axis=0))
+
+    def measure(tile: Region) -> Plane:
+        if kind is DETAIL:
+            return np.subtract(*scored_planes(pixels[tile.slices], plain.render_output(tile), "y"))[0]
+        if kind is SSIM:
+            assert truth is not None
+            around, inner = tile.grown(_SSIM_RADIUS), slice(_SSIM_RADIUS, -_SSIM_RADIUS)
+            return ssim_map(cut(pixels, around), cut(truth, around), channel)[inner, inner]
+        return error(rival, tile) - error(pixels, tile) if kind is CLOSER else error(pixels, tile)
 
     def fill(corner: tuple[int, int]) -> None:
         top, left = corner
@@ -106,33 +119,6 @@ def compute_map(
     tops, lefts = range(region.top, region.bottom, _TILE_SIDE), range(region.left, region.right, _TILE_SIDE)
     map_parallel(fill, [(top, left) for top in tops for left in lefts], progress)
     return values
-
-
-def _measure(
-    kind: MapKind, pixels: Image, source: Source, channel: str, rival: Image | None
-) -> Callable[[Region], Plane]:
-    truth, plain = source.truth, resolve(PLAIN_METHOD).fit(source.problem)
-
-    def error(result: Image | None, tile: Region) -> Plane:
-        assert result is not None and truth is not None
-        gaps = np.subtract(*scored_planes(result[tile.slices], truth[tile.slices], channel))
-        return np.sqrt(np.square(gaps).mean(axis=0))
-
-    def similarity(tile: Region) -> Plane:
-        assert truth is not None
-        around, inner = tile.grown(_SSIM_RADIUS), slice(_SSIM_RADIUS, -_SSIM_RADIUS)
-        return ssim_map(cut(pixels, around), cut(truth, around), channel)[inner, inner]
-
-    def detail(tile: Region) -> Plane:
-        bicubic = plain.render_output(tile)
-        return np.subtract(*scored_planes(pixels[tile.slices], bicubic, "y"))[0]
-
-    return {
-        ERROR: lambda tile: error(pixels, tile),
-        SSIM: similarity,
-        DETAIL: detail,
-        CLOSER: lambda tile: error(rival, tile) - error(pixels, tile),
-    }[kind]
 
 
 def _pool(values: Plane, block: int, keep_strongest: bool) -> Plane:

@@ -88,11 +88,9 @@ def to_document(setup: Setup, view: View, folder: Path) -> dict[str, Any]:
     links = FileLinks(folder)
 
     def parameters(spec: MethodSpec) -> dict[str, Any]:
-        files = {field.name for field in spec.method.fields if field.kind == "file"}
-        return {
-            name: links.write(value) if name in files and value else value
-            for name, value in spec.values.items()
-        }
+        values = spec.values
+        files = [field.name for field in spec.method.fields if field.kind == "file" and values[field.name]]
+        return values | {name: links.write(values[name]) for name in files}
 
     def extra(pane: Pinned | Outside) -> dict[str, Any]:
         common = {"id": pane.id, "title": pane.title}

@@ -76,9 +76,8 @@ class Job(JobState):
         assert pane.spec is not None
         start = work_clock()
         fitted = pane.spec.fit(source.problem, share(progress, 0, _FITTING_SHARE))
-        require_room(
-            source.shape + source.input.shape[2:], round((1 + self._unfilled()) * source.input.itemsize)
-        )
+        sample_bytes = round((1 + self._unfilled()) * source.input.itemsize)
+        require_room(source.shape + source.input.shape[2:], sample_bytes)
         draft = self.draft = Draft(fitted, source)
 
         def report(_: float) -> None:

@@ -80,19 +80,14 @@ class PaneUpdater:
 
     def _start(self, pane: Pane) -> None:
         assert self._source is not None
-        key = pane.key
-        job = pane.job = self._jobs[key] = Job(
-            pane, self._source, self._protocol, self._in_view, self._unfilled
-        )
+        key, job = pane.key, Job(pane, self._source, self._protocol, self._in_view, self._unfilled)
+        pane.job = self._jobs[key] = job
 
         def keep(result: Result) -> None:
             self._results[key] = result
             for served in self._panes:
                 self._fill(served)
             self._on_change()
-
-        def deliver(result: Result) -> None:
-            self._scheduler.post(lambda: keep(result))
 
         def finish(score: Score | str | None) -> None:
             if score is not None:
@@ -108,7 +103,7 @@ class PaneUpdater:
             self._stopped.add(key)
             finish(None)
 
-        work = partial(job.run, deliver=deliver)
+        work = partial(job.run, deliver=lambda result: self._scheduler.post(partial(keep, result)))
         self._scheduler.submit(key, work, finish, fail, pane.title, stop, job.rank)
 
     def _drop_job(self, key: Hashable) -> None:

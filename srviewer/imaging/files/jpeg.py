@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from PIL.JpegImagePlugin import JpegImageFile, jpeg_factory
+
 from srviewer.imaging.limits import lenient_pillow
 
 _HARMLESS = re.compile(
@@ -12,8 +14,6 @@ _HARMLESS = re.compile(
 
 def upright_shape(path: Path) -> tuple[int, int, int] | None:
     """None unless the file is a JPEG. OpenImageIO decodes most of a progressive one merely to open it."""
-    from PIL.JpegImagePlugin import JpegImageFile
-
     try:
         with lenient_pillow(), JpegImageFile(path) as image:
             turned = image.getexif().get(0x0112) in (5, 6, 7, 8)
@@ -25,8 +25,6 @@ def upright_shape(path: Path) -> tuple[int, int, int] | None:
 
 def is_whole_despite(complaint: str, path: Path) -> bool:
     """Some cameras write stray bytes that harm no pixel. That fault hides a later cut, so look for one."""
-    from PIL.JpegImagePlugin import JpegImageFile
-
     if not all(_HARMLESS.search(line) for line in complaint.splitlines()):
         return False
     try:
@@ -43,8 +41,6 @@ def picture_count(path: Path) -> int:
     with path.open("rb") as stream:
         if b"MPF\0" not in stream.read(2**18):
             return 1
-    from PIL.JpegImagePlugin import jpeg_factory
-
     try:
         with lenient_pillow(), path.open("rb") as stream, jpeg_factory(stream) as image:
             entries = getattr(image, "mpinfo", {}).get(0xB002, [])

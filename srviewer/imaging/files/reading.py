@@ -100,9 +100,8 @@ def _readable_name(path: Path) -> Iterator[str]:
         with path.open("rb") as stream:
             start = stream.read(12)
     except OSError as error:
-        raise SrviewerError(
-            f"Cannot open {path}: {error.strerror.lower() if error.strerror else error}."
-        ) from error
+        reason = error.strerror.lower() if error.strerror else error
+        raise SrviewerError(f"Cannot open {path}: {reason}.") from error
     if not start:
         raise SrviewerError(f"Cannot open {path}: the file is empty.")
     if start[4:8] == b"ftyp" and (brand := _HEIF_BRANDS.get(start[8:])):

@@ -30,9 +30,8 @@ class Protocol:
 
     def describe(self) -> str:
         channel = "luma (BT.601, 16–235)" if self.channel == "y" else "RGB"
-        return f"{channel}, " + (
-            f"{self.border}-pixel border left out" if self.border else "no border left out"
-        )
+        border = f"{self.border}-pixel" if self.border else "no"
+        return f"{channel}, {border} border left out"
 
 
 @dataclass(frozen=True, eq=False)

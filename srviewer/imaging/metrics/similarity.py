@@ -10,7 +10,7 @@ from srviewer.imaging.arrays import Array, Image, Plane, colour_count, has_alpha
 from srviewer.imaging.planes import LUMA_WEIGHTS
 from srviewer.imaging.resampling import Axis, axis_from_taps, resample
 from srviewer.imaging.tiling import Region, cut, split
-from srviewer.runtime.parallel import Progress, map_parallel, no_progress
+from srviewer.runtime.parallel import Progress, map_parallel
 
 WHITE = 255.0
 """Every type is scored on this scale, so that MSE means the same for all."""
@@ -37,15 +37,14 @@ def mean_error_and_ssim(
         counted = (slice(None), *part.moved(-tile.top, -tile.left).slices)
         return *errors, *_total(_similarity(ours, true)[counted], known[counted])
 
-    squares, pixels, similarity, count = np.sum(
-        map_parallel(totals, split(truth.shape, _TILE_SIDE), progress), 0
-    )
+    by_tile = map_parallel(totals, split(truth.shape, _TILE_SIDE), progress)
+    squares, pixels, similarity, count = np.sum(by_tile, axis=0)
     if not pixels:
         raise SrviewerError("The truth has no finite pixels to score.")
     return float(squares / pixels), float(similarity / count) if count else math.nan
 
 
-def ssim_map(result: Image, truth: Image, channel: str = "y", progress: Progress = no_progress) -> Plane:
+def ssim_map(result: Image, truth: Image, channel: str = "y") -> Plane:
     """The structural similarity around each pixel, rows × columns."""
     similarity = np.empty(truth.shape[:2], np.float32)
 
@@ -53,7 +52,7 @@ def ssim_map(result: Image, truth: Image, channel: str = "y", progress: Progress
         pair = scored_planes(cut(result, tile.grown(_RADIUS)), cut(truth, tile.grown(_RADIUS)), channel)
         similarity[tile.slices] = _similarity(*pair).mean(axis=0)
 
-    map_parallel(fill, split(truth.shape, _TILE_SIDE), progress)
+    map_parallel(fill, split(truth.shape, _TILE_SIDE))
     return similarity
 
 

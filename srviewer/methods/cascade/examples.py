@@ -88,10 +88,8 @@ def draw_crop(
     truth = _crop(image, training_set.scale, random)
     damaged = dataclasses.replace(training_set, degradation=degradation)
     small, large = damaged.luma_pair(truth, int(random.integers(2**31)))
-    small, large = (
-        np.pad(small, _BORDER, "symmetric"),
-        np.pad(large, _BORDER * training_set.scale, "symmetric"),
-    )
+    small = np.pad(small, _BORDER, "symmetric")
+    large = np.pad(large, _BORDER * training_set.scale, "symmetric")
     guide = Guide.of(small, Condition.of_degradation(degradation).softness)
     estimate = enlarge(small, training_set.scale)
     guide.show(estimate)

@@ -92,7 +92,6 @@ def _decoded(
 ) -> Iterator[Array]:
     """The weights, a few leaves at a time: all at once they would need several times the memory."""
     for first in range(0, len(steps), 64):
-        coefficients = (
-            np.ascontiguousarray(codes[..., first : first + 64].T) * steps[first : first + 64, None, None]
-        )
+        leaves = slice(first, first + 64)
+        coefficients = np.ascontiguousarray(codes[..., leaves].T) * steps[leaves, None, None]
         yield input_basis @ coefficients @ output_basis + mean

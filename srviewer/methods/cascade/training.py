@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -74,11 +75,8 @@ class StageTrainer:
         for done in range(plan.passes):
             watch = nth_share(share(progress, 0.5, 1), done, plan.passes)
             moments = self._moments(trees, so_far, share(watch, 0, 0.8))
-            change = np.stack(
-                map_parallel(
-                    lambda each: _leaf_weights(each, plan.footprint.size), moments, share(watch, 0.8, 0.85)
-                )
-            )
+            solve = partial(_leaf_weights, features=plan.footprint.size)
+            change = np.stack(map_parallel(solve, moments, share(watch, 0.8, 0.85)))
             change *= window
             weights += self._best_step(so_far, self._stage(trees, change), share(watch, 0.85, 1)) * change
             so_far = self._stage(trees, weights)
@@ -87,13 +85,11 @@ class StageTrainer:
     def _grow(self, progress: Progress) -> list[Tree]:
         plan, count = self.plan, min(self.crops, 5 * _BATCH)
         kept = 1 if plan.by_error else 0.25  # following the spread takes few examples
-        examples = self._examples(
-            count if plan.by_error else min(count, 2 * _BATCH), kept, None, share(progress, 0, 0.2)
-        )
+        crops = count if plan.by_error else min(count, 2 * _BATCH)
+        examples = self._examples(crops, kept, None, share(progress, 0, 0.2))
         fitted_on = len(examples.weights) / kept * self.crops / count
-        depth = min(
-            plan.depth + 2 - self.training_set.scale, max(int(math.log2(fitted_on / _FEWEST_PER_LEAF + 1)), 1)
-        )
+        supported_depth = max(int(math.log2(fitted_on / _FEWEST_PER_LEAF + 1)), 1)
+        depth = min(plan.depth + 2 - self.training_set.scale, supported_depth)
         watches = [nth_share(share(progress, 0.2, 1), tree, plan.trees) for tree in range(plan.trees)]
         return [grow_tree(examples, depth, plan.by_error, self.random, watch) for watch in watches]
 

@@ -35,9 +35,8 @@ def grow_tree(
         points = leading.take(members, axis=0)
         normal = _along_spread(points[:_SAMPLE_FOR_SPREAD], starts[node])
         if by_error:
-            normal = _for_least_error(
-                Examples(*(a.take(members[:_SAMPLE_FOR_ERROR], axis=0) for a in examples)), normal
-            )
+            sample = Examples(*(array.take(members[:_SAMPLE_FOR_ERROR], axis=0) for array in examples))
+            normal = _for_least_error(sample, normal)
         tree.normals[node] = normal.astype(np.float16)  # as it will be stored
         scores = points @ tree.normals[node]
         tree.thresholds[node] = np.median(scores)
@@ -102,9 +101,8 @@ def _for_least_error(examples: Examples, normal: Array) -> Array:
 
 def _damped_inverse(rows: Array, damping: float) -> Array:
     gram = (rows.T @ rows).astype(np.float64)
-    return np.linalg.inv(gram + (damping * gram.diagonal().mean() + 1e-9) * np.eye(len(gram))).astype(
-        np.float32
-    )
+    ridge = damping * gram.diagonal().mean() + 1e-9
+    return np.linalg.inv(gram + ridge * np.eye(len(gram))).astype(np.float32)
 
 
 def _unit(vector: Array) -> Array:

@@ -116,9 +116,8 @@ class Fitted:
     def planes_around(self, region: Region) -> tuple[Plane, Region]:
         """The planes of a region's context, and where the region lies once they are enlarged."""
         context = self.context(region)
-        return self.problem.planes(context), region.moved(-context.top, -context.left).scaled(
-            self.problem.scale
-        )
+        core = region.moved(-context.top, -context.left).scaled(self.problem.scale)
+        return self.problem.planes(context), core
 
     def blends_across_alpha(self, planes: Plane) -> bool:
         uneven = has_alpha(self.problem.image) and planes[-1].min() < planes[-1].max()

@@ -94,9 +94,8 @@ class OnnxEnlarger(Enlarger):
             if network.channels == 1 or len(planes) < 3:
                 planes = np.repeat(luma(planes)[None], network.channels, axis=0)
             enlarged = network.run(planes[:3], self._white)
-            result[:, *part.scaled(scale).slices] = enlarged[
-                :, *piece.moved(-top, -left).scaled(scale).slices
-            ]
+            core = piece.moved(-top, -left).scaled(scale)
+            result[:, *part.scaled(scale).slices] = enlarged[:, *core.slices]
         return result
 
     def _span(self, start: int, stop: int, length: int, fixed: int) -> tuple[int, int]:

@@ -95,10 +95,8 @@ class Prior:
         means = self.moments[:, 0, 1:]
         covariances = self.moments[:, 1:, 1:] - means[:, :, None] * means[:, None]
         size = len(self.classifier.basis)
-        low, high = (
-            leading_directions(part, count)
-            for part in (covariances[:, :size, :size], covariances[:, size:, size:])
-        )
+        low = leading_directions(covariances[:, :size, :size], count)
+        high = leading_directions(covariances[:, size:, size:], count)
         return low @ self.classifier.basis, high
 
 

@@ -46,12 +46,10 @@ def fit(problem: Problem, parameters: ExampleParameters, progress: Progress) -> 
     else:
         # At a larger scale the input has fewer distinct blocks to learn from, and more to predict from each.
         ridge_factor = 1 if model else 10 ** (problem.scale - 2)
-        codebook, table = _learn(
-            examples(), parameters, share(progress, 0.2, 1), problem.history, ridge_factor
-        )
-    return VqEnlarger(
-        problem.scale, parameters, codebook, table, examples, kernel, problem.known_kernel or kernel
-    )
+        learning = share(progress, 0.2, 1)
+        codebook, table = _learn(examples(), parameters, learning, problem.history, ridge_factor)
+    constraint_kernel = problem.known_kernel or kernel
+    return VqEnlarger(problem.scale, parameters, codebook, table, examples, kernel, constraint_kernel)
 
 
 def train(training_set: TrainingSet, parameters: VqParameters, progress: Progress) -> dict[str, Array]:

@@ -62,12 +62,8 @@ def draw(page: Page, kind: str) -> bytes:
 
     def shares(place: Region) -> tuple[float, float, float, float]:
         height, width = place.shape
-        return (
-            place.left / page.width,
-            1 - place.bottom / page.height,
-            width / page.width,
-            height / page.height,
-        )
+        left, bottom = place.left / page.width, 1 - place.bottom / page.height
+        return left, bottom, width / page.width, height / page.height
 
     with _drawing, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box, which says as much

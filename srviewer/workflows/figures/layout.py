@@ -143,13 +143,10 @@ def _place_overview(page: Page, content: Content, margin: int, room: tuple[int, 
     pyramid = (source.truth_result or source.input_result).pyramid
     page.pictures.append(Picture(place, _resized(pyramid, place.shape)))
     for box, colour in zip(content.boxes, BOX_COLOURS, strict=False):
-        marked = Region(*(round(edge * ratio) for edge in box))
-        marked = marked.moved(place.top, place.left)
+        marked = Region(*(round(edge * ratio) for edge in box)).moved(place.top, place.left)
         # Edged with white, since the picture may be of the box's own colour.
-        page.frames += [
-            Frame(marked, "white", page.line_width * 3 // 2),
-            Frame(marked, colour, page.line_width),
-        ]
+        page.frames.append(Frame(marked, "white", page.line_width * 3 // 2))
+        page.frames.append(Frame(marked, colour, page.line_width))
     return place
 
 
