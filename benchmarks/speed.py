@@ -2,7 +2,8 @@
 
     python benchmarks/speed.py PEERS [--only PART]... [--plot SET5 OUT.png]
 
-PEERS holds FSRCNN_x2.pb and ESPCN_x2.pb (and _x3, _x4) for OpenCV's dnn_superres. Run it on an idle machine.
+PEERS holds FSRCNN_x2.pb and ESPCN_x2.pb (and _x3, _x4) for OpenCV's dnn_superres, and
+realesr-general-x4v3.pth. Run it on an idle machine.
 """
 
 import argparse
@@ -38,6 +39,7 @@ OURS = {
     "cascade balanced": {"method": "cascade", "effort": "balanced"},
     "cascade best": {"method": "cascade", "effort": "best"},
     "gmm": {"method": "gmm"},
+    **{f"neural {effort}": {"method": "neural", "effort": effort} for effort in ("fast", "balanced", "best")},
 }
 
 
@@ -80,6 +82,42 @@ def throughput(models: Path) -> dict[str, float]:
     rows = [[name, 1000 * taken, times[BASELINE] / taken] for name, taken in times.items()]
     show({"960×540 RGB, ×2": None, "ms": 1, "Speed over the baseline": 2}, rows)
     return times
+
+
+def networks(models: Path) -> None:
+    """The default, whole, beside the bare networks that it has to keep up with."""
+    job, small = photograph(540, 960), photograph(270, 480)
+    clean, jpeg = srviewer.degrade(photograph(1080, 1920)), srviewer.degrade(photograph(1080, 1920), jpeg=70)
+    little, large = (peers.ecbsr(*size, job, 2, THREADS) for size in ((4, 16), (10, 32)))
+    neural, esrgan = partial(srviewer.upscale, method="neural"), peers.real_esrgan(models, THREADS)
+    races = [
+        ("fast, clean", partial(neural, clean, effort="fast"), "ECBSR-M4C16", little, 1),
+        ("fast, JPEG", partial(neural, jpeg, effort="fast"), "ECBSR-M4C16", little, 1),
+        ("balanced, clean", partial(neural, clean), "ECBSR-M10C32", large, 1),
+        ("balanced, JPEG", partial(neural, jpeg), "ECBSR-M10C32", large, 1),
+        (
+            "balanced, clean, ×4",
+            partial(neural, clean, 4),
+            "ECBSR-M10C32",
+            peers.ecbsr(10, 32, job, 4, THREADS),
+            1,
+        ),
+        ("best, clean", partial(neural, clean, effort="best"), "balanced", partial(neural, clean), 8),
+        (
+            "look=1, 480×270, ×4",
+            partial(neural, small, 4, look=1),
+            "Real-ESRGAN general v3",
+            partial(esrgan, small),
+            1 / 6,
+        ),
+    ]
+    rows = []
+    for name, work, rival_name, rival, most in races:
+        taken, other = in_turn({"ours": work, "rival": rival}, 21 if rival is little else 7).values()
+        rows.append([name, 1000 * taken, rival_name, 1000 * other, taken / other, most])
+    show(
+        {"neural, 960×540 at ×2": None, "ms": 0, "Beside": None, "Its ms": 0, "Ratio": 2, "At most": 2}, rows
+    )
 
 
 def threads(models: Path) -> None:
@@ -133,8 +171,8 @@ def commands(models: Path) -> None:
         write_image(Path(folder, "large.jpg"), photograph(4000, 6000))
         lines = [
             ["--help"],
-            ["upscale", "small.png", "-o", "out.png", "--overwrite"],
-            ["upscale", "large.jpg", "-o", "out.jpg", "--overwrite"],
+            ["upscale", "small.png", "-m", "cascade", "-o", "out.png", "--overwrite"],
+            ["upscale", "large.jpg", "-m", "cascade", "-o", "out.jpg", "--overwrite"],
             ["score", "out.png", "out.png"],
             ["evaluate", SAMPLE_IMAGES, "-m", "vq", "-m", "cascade"],
             ["train", SAMPLE_IMAGES, "-m", "vq", "-o", "vq.srmodel", "--overwrite"],
@@ -192,7 +230,7 @@ def plot(times: dict[str, float], models: Path, set5: Path, output: Path) -> Non
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (throughput, threads, kinds, sizes, commands)}
+    parts = {part.__name__: part for part in (throughput, networks, threads, kinds, sizes, commands)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("peers", type=Path)
     parser.add_argument("--only", action="append", choices=parts)

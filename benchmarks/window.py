@@ -146,7 +146,7 @@ def measure_large(bench: Bench) -> None:
     comparison = bench.comparison
     bench.open_large(methods=("bicubic",))
     comparison.look(camera=Camera(LARGE_SHAPE[1], LARGE_SHAPE[0], 1))
-    changes = {"vq": {"classes": 32}, "cascade": {"effort": "fast"}}
+    changes = {"vq": {"classes": 32}, DEFAULT_METHOD: {"effort": "fast"}}
     for method in dict.fromkeys(("vq", DEFAULT_METHOD, "gmm")):
         target = None if method == "gmm" else 0.3
         seconds = bench.time(lambda m=method: comparison.show_method(m), lambda m=method: bench.is_shown(m))

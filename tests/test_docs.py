@@ -26,7 +26,7 @@ def examples(page, language):
     return "".join(found)
 
 
-@pytest.mark.parametrize("page", ["command-line.md", "methods.md"])
+@pytest.mark.parametrize("page", ["command-line.md", "methods.md", "neural.md"])
 def test_the_commands(command, page):
     for line in examples(page, "sh").splitlines():
         run = command(*shlex.split(line)[1:])
@@ -43,7 +43,7 @@ def test_the_readme(command, capsys):
         if line.startswith("srviewer "):
             assert command(*shlex.split(line)[1:]).code == 0, line
     exec(examples("../README.md", "python"), {})
-    assert "stage 1" in capsys.readouterr().out
+    assert "predicted detail" in capsys.readouterr().out
 
 
 def test_every_link_leads_somewhere():

@@ -20,7 +20,7 @@ def train(
         str | None,
         Option("-m", "--method", metavar="METHOD", help="A method that can be trained. [default: vq]"),
     ] = None,
-    scale: Annotated[int, Option("-s", "--scale", metavar="2|3|4")] = 2,
+    scale: Annotated[int, Option("-s", "--scale", metavar="2|3|4", help="Or 1, for neural.")] = 2,
     settings: options.Settings = None,
     kernel: options.ShrinkKernel = None,
     sigma: options.Sigma = None,
@@ -40,7 +40,15 @@ def train(
     resolve(method, values)  # so that no setting is taken for one of train's own keywords
     degradation = options.degradation_from(kernel=kernel, sigma=sigma, noise=noise, jpeg=jpeg, seed=seed)
     with progress_bar("Training") as progress:
-        model = training.train(folders, scale, method, degradation=degradation, progress=progress, **values)
-    model.save(output, overwrite=overwrite)
+        model = training.train_to_file(
+            folders,
+            scale,
+            method,
+            output=output,
+            overwrite=overwrite,
+            degradation=degradation,
+            progress=progress,
+            **values,
+        )
     note(model.skipped, "Skipped")
     say(f"Wrote {output}: {method} ×{scale}, for {degradation.describe()}.")

@@ -10,6 +10,8 @@ from srviewer.runtime.simd import peek, poke
 
 LUMA_WEIGHTS = (0.299, 0.587, 0.114)
 """BT.601."""
+TO_YCBCR = np.array([LUMA_WEIGHTS, (-0.168736, -0.331264, 0.5), (0.5, -0.418688, -0.081312)], np.float32)
+"""From RGB, as JPEG has it."""
 _RED, _BLUE = np.float32(LUMA_WEIGHTS[0]), np.float32(LUMA_WEIGHTS[2])
 
 

@@ -33,13 +33,15 @@ def train(
     method: str = DEFAULT_TRAINED_METHOD,
     *,
     degradation: Degradation | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
     progress: Progress = no_progress,
     **parameters: Any,
 ) -> Model:
     """Learn from sharp images: arrays, files, or folders, which are searched to any depth.
 
     The images play the truth, and ``degradation`` makes the small inputs from them. A file that cannot be
-    used is passed over, and named in the model's ``skipped``.
+    used is passed over, and named in the model's ``skipped``. ``neural`` keeps its progress in the file
+    ``checkpoint``, and the same call goes on from there.
     """
     chosen, degradation = get_method(method), degradation or Degradation()
     if (training := chosen.training) is None:
@@ -57,11 +59,26 @@ def train(
         if count == 0:
             raise SrviewerError(" ".join(["There is no image to train on.", *skipped[:3]]))
         training_set = TrainingSet(
-            lambda index: np.load(Path(folder, f"{index}.npy")), count, scale, degradation
+            lambda index: np.load(Path(folder, f"{index}.npy")),
+            count,
+            scale,
+            degradation,
+            Path(checkpoint) if checkpoint else None,
         )
         arrays = training.run(training_set, spec.parameters, share(progress, 0.3, 1))
     kept = {name: value for name, value in spec.values.items() if name not in training.not_trained}
     return Model(method, scale, dataclasses.asdict(degradation), kept, arrays, skipped=tuple(skipped))
+
+
+def train_to_file(
+    images: Source | Iterable[Source], *arguments: Any, output: Path, overwrite: bool, **options: Any
+) -> Model:
+    """As ``train``, with a checkpoint beside the output until the model is saved."""
+    checkpoint = output.with_name(f"{output.name}.checkpoint")
+    model = train(images, *arguments, checkpoint=checkpoint, **options)
+    model.save(output, overwrite)
+    checkpoint.unlink(missing_ok=True)
+    return model
 
 
 def _expanded(images: Source | Iterable[Source]) -> Iterator[Image | Path]:

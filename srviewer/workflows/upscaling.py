@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -78,8 +78,14 @@ class Recipe:
     def steps(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         """The method's own enlargements on the way to the size: the least that reach it, cheapest first."""
         scales, factor = self._scales(), self.size.factor(shape)
-        if factor <= 1 or (self.spec.method.interpolates_with and factor not in scales):
+        if factor <= 1:  # a method that has ×1 cleans the image first
+            return (1,) if 1 in scales else ()
+        if self.spec.method.interpolates_with and factor not in scales:
             return ()
+        if not (scales := tuple(scale for scale in scales if scale > 1)):
+            raise SrviewerError(
+                "This model was trained for ×1, and cannot enlarge. Train one for ×2, ×3 or ×4."
+            )
         counts = range(1, math.ceil(math.log2(factor)) + 1)
         routes = (route for count in counts for route in combinations_with_replacement(scales, count))
         return min((route for route in routes if math.prod(route) >= factor), key=math.prod)
@@ -101,7 +107,7 @@ class Recipe:
             if number == 0 and notes is not None and fitted.enlarger.note:
                 notes.append(f"{title} chose its settings for this input: {fitted.enlarger.note}.")
             if number + 1 < len(steps):
-                problem = pose_problem(fitted.run(running), steps[number + 1])
+                problem = replace(pose_problem(fitted.run(running), steps[number + 1]), repaired=True)
         if _enlarged_shape(problem) == shape[:2] and (len(steps) == 1 or self.strength == 1):
             return fitted.run(running, strength=self.strength)
         return self._resample(original, fitted, shape, running)

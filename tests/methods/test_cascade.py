@@ -23,8 +23,8 @@ def fitted(image, scale=2, **parameters):
     return resolve("cascade", parameters).fit(pose_problem(image, scale))
 
 
-def gain(small, truth, scale=2, **parameters):
-    results = srviewer.upscale(small, scale, **parameters), srviewer.upscale(small, scale, "bicubic")
+def gain(small, truth, scale=2, method="cascade", **parameters):
+    results = srviewer.upscale(small, scale, method, **parameters), srviewer.upscale(small, scale, "bicubic")
     return np.subtract(*(srviewer.psnr(result, truth, scale) for result in results))
 
 
@@ -57,9 +57,11 @@ def test_all_sixteen_poses_of_a_patch_are_one_patch():
 
 def test_a_turned_negative_is_enlarged_alike(photo):
     grey = photo[..., 1] / 255 + np.random.default_rng(0).normal(0, 1e-3, photo.shape[:2])  # no ties
-    back = 1 - srviewer.upscale(1 - grey.T[::-1], input="clean")[::-1].T
+    back = 1 - srviewer.upscale(1 - grey.T[::-1], 2, "cascade", input="clean")[::-1].T
     inside = np.s_[12:-12, 12:-12]  # a patch on the mirrored border ties with its own reflection
-    assert np.percentile(np.abs(back - srviewer.upscale(grey, input="clean"))[inside], 98) < 1e-5
+    assert (
+        np.percentile(np.abs(back - srviewer.upscale(grey, 2, "cascade", input="clean"))[inside], 98) < 1e-5
+    )
 
 
 def test_the_tree_kernel_equals_a_plain_descent():
@@ -117,7 +119,7 @@ def test_the_user_overrides_the_choice(truth):
 
 def test_a_screenshot_gets_no_halo_and_no_new_hue(screenshot):
     assert fitted(screenshot).enlarger.note == "text and flat colour"
-    result = srviewer.upscale(screenshot, 3)
+    result = srviewer.upscale(screenshot, 3, "cascade")
     low, high = (
         pick(screenshot, (3, 3, 1)).repeat(3, 0).repeat(3, 1) for pick in (minimum_filter, maximum_filter)
     )

@@ -19,7 +19,7 @@ from srviewer.methods.core.parameters import values_of
 from srviewer.methods.core.registry import METHODS, resolve
 from srviewer.runtime.atomic import require_writable
 from srviewer.runtime.parallel import Progress
-from srviewer.workflows.training import train
+from srviewer.workflows.training import train_to_file
 
 
 class TrainDialog(WorkDialog):
@@ -71,8 +71,16 @@ class TrainDialog(WorkDialog):
             return
 
         def work(progress: Progress) -> Model:
-            model = train(folder, scale, method.name, degradation=degradation, progress=progress, **values)
-            model.save(path, overwrite)
+            model = train_to_file(
+                folder,
+                scale,
+                method.name,
+                output=path,
+                overwrite=overwrite,
+                degradation=degradation,
+                progress=progress,
+                **values,
+            )
             load_model(path)  # so that the window finds it in memory
             return model
 

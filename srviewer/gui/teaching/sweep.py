@@ -1,5 +1,6 @@
 """Sweep a parameter, and plot PSNR and time against it as the results arrive."""
 
+import math
 from collections.abc import Hashable
 from functools import partial
 
@@ -16,8 +17,9 @@ from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.widgets.controls import button, combo_box, describe, label, row
 from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.widgets.editors import SpinBox
-from srviewer.methods.core.parameters import Parameter
+from srviewer.methods.core.parameters import AUTO, Parameter
 from srviewer.methods.core.records import Curve
+from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.parallel import Progress
 from srviewer.runtime.priority import Priority
 from srviewer.runtime.scheduler import Work
@@ -118,7 +120,7 @@ class SweepView(MethodView):
         ]
         columns = [Column(title) for title in (field.name, "PSNR (dB)", "Seconds")]
         for plot, curve in zip((self.psnr, self.time), curves, strict=True):
-            plot.show_curve(curve, pane.spec.values[field.name])
+            plot.show_curve(curve, self._value_in(pane.spec))
             plot.table = Table(
                 columns, self.trials, f"{full_title(pane)}; {conditions(self.comparison.setup)}"
             )
@@ -133,10 +135,14 @@ class SweepView(MethodView):
 
     def nudge(self, step: int) -> None:
         if (pane := self.comparison.pane(self.pane_id)) and pane.spec:
-            now = pane.spec.values[self.field.name]
+            now = self._value_in(pane.spec)
             beyond = [index for index, trial in enumerate(self.trials) if (trial.value - now) * step > 0]
             if beyond:
                 self.apply(beyond[0] if step > 0 else beyond[-1])
+
+    def _value_in(self, spec: MethodSpec) -> float:
+        value = spec.values[self.field.name]
+        return -math.inf if value == AUTO else value
 
     def _conditions(self, pane: Pane) -> Hashable:
         others = pane.spec and pane.spec.changed({self.field.name: self.field.default})

@@ -19,9 +19,11 @@ from srviewer.gui.widgets.controls import (
     plain_tip,
     row,
 )
-from srviewer.methods.core.parameters import Parameter
+from srviewer.methods.core.parameters import AUTO, Parameter
 
 _SLIDER_STEPS = 100
+_AUTO_STOP = -0.01
+"""Where the controls keep auto: one step below zero."""
 _WIDEST_SLIDER_RANGE = 10**6
 """A wider linear range, such as a seed's, is typed."""
 
@@ -124,7 +126,7 @@ class NumberEditor(Editor):
         self.box = describe(SpinBox(), field.label, field.help)
         self.box.setDecimals(0 if field.kind == "integer" else 8)
         self.box.setRange(self._stops[0], field.high)
-        self.box.setSpecialValueText(field.zero_means)
+        self.box.setSpecialValueText(field.word)
         if field.kind == "number":
             self.box.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
         self.box.setKeyboardTracking(False)
@@ -141,6 +143,7 @@ class NumberEditor(Editor):
         if value == self._value and self.box.hasFocus():
             return  # the user may be typing another
         self._value = value
+        value = as_stop(value)
         with QSignalBlocker(self.box), QSignalBlocker(self.slider):
             self.box.setValue(value)
             self.slider.setValue(
@@ -150,8 +153,14 @@ class NumberEditor(Editor):
     def _take(self, value: float) -> None:
         if 0 < value < self.field.low:  # the gap between the word for zero and the lowest number
             value = 0 if self._value == self.field.low else self.field.low
+        if _AUTO_STOP < value < 0:  # likewise
+            value = 0 if self._value == AUTO else _AUTO_STOP
         self._value = None
-        self.edited.emit(self.field.parse(value))
+        self.edited.emit(AUTO if value < 0 else self.field.parse(value))
+
+
+def as_stop(value: Any) -> float:
+    return _AUTO_STOP if value == AUTO else value
 
 
 def slider_stops(field: Parameter) -> list[float]:
@@ -164,7 +173,7 @@ def slider_stops(field: Parameter) -> list[float]:
         step = 10 ** math.ceil(math.log10(max(high - low, 1e-9) / _SLIDER_STEPS))
         step = max(step, 1) if field.kind == "integer" else step
         stops = [round(step * (math.floor(low / step) + count), 9) for count in range(_SLIDER_STEPS + 1)]
-    ends = {low, high, field.default, *([0] if field.zero_means else [])}
+    ends = {low, high, as_stop(field.default), *([0] if field.zero_means else [])}
     return sorted(ends | {stop for stop in stops if low < stop < high})
 
 

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from srviewer.imaging.degradation import Degradation
-from srviewer.methods.cascade import diagnosis
 from srviewer.methods.cascade.parameters import CascadeParameters
+from srviewer.methods.common.damage import NOISE_IN_LUMA, USUAL_NOISE, USUAL_QUALITY, coarseness, quality_of
+from srviewer.methods.common.estimate import estimate_damage
 from srviewer.methods.core.interface import Problem
 
-_USUAL_QUALITY = 75
-_USUAL_NOISE = 3.0
+# Below these, the model for clean inputs does better than those for damaged ones.
+_LEAST_COARSENESS, _LEAST_NOISE = coarseness(96), 0.8
 
 
 @dataclass(frozen=True)
@@ -20,34 +21,37 @@ class Condition:
 
     @classmethod
     def of_degradation(cls, degradation: Degradation) -> "Condition":
-        noise = degradation.noise * diagnosis.luma_noise_share(3)
+        noise = degradation.noise * NOISE_IN_LUMA
         return cls("jpeg" if degradation.jpeg else "noisy" if noise else "clean", degradation.jpeg, noise)
 
     @classmethod
     def of_input(cls, problem: Problem, parameters: CascadeParameters) -> "Condition":
         """What the user has said, and for the rest what the pixels show."""
-        kind = parameters.input
-        if kind == "auto" and (parameters.quality or parameters.noise):
-            kind = "jpeg" if parameters.quality else "noisy"
+        kind, quality, noise = parameters.input, parameters.quality, parameters.noise
         if kind in ("clean", "graphics"):
             return cls(kind)
-        if kind == "auto" and diagnosis.is_graphics(problem):
-            return cls("graphics")
-        sample = diagnosis.Sample(problem)
-        if kind != "noisy":
-            quality = parameters.quality or diagnosis.jpeg_quality(sample)
-            if quality or kind == "jpeg":
-                return cls("jpeg", quality=quality or _USUAL_QUALITY)
-        noise = parameters.noise or diagnosis.noise_level(sample)
-        return cls("noisy", noise=noise or _USUAL_NOISE) if noise or kind == "noisy" else cls("clean")
+        if problem.repaired:
+            return cls("clean")
+        if kind == "auto" and (quality or noise):
+            kind = "jpeg" if quality else "noisy"
+        damage, graphics = estimate_damage(problem)
+        compression = max(damage.jpeg, damage.webp)
+        found_quality = max(quality_of(compression), 10) if compression > _LEAST_COARSENESS else 0
+        found_noise = damage.luma_noise if damage.luma_noise > _LEAST_NOISE else 0
+        # It has one model for each, so the greater damage picks the model.
+        if kind == "jpeg" or (kind == "auto" and found_quality and 8 * compression > found_noise):
+            return cls("jpeg", quality or found_quality or USUAL_QUALITY, noise)
+        if kind == "noisy" or found_noise:
+            return cls("noisy", quality, noise or found_noise or USUAL_NOISE)
+        return cls("graphics" if graphics > 0.5 else "clean")
 
     @property
     def softness(self) -> float:
         """The contrast below which a patch counts as faint. It grows in step with the damage."""
         if not (self.quality or self.noise):
             return 4 / 255
-        coarseness = diagnosis.coarseness_of_quality(self.quality) if self.quality else 0
-        return max(16 * coarseness, 2 * self.noise, 1) / 255
+        steps = coarseness(self.quality) if self.quality else 0
+        return max(16 * steps, 2 * self.noise, 1) / 255
 
     def describe(self) -> str:
         return {

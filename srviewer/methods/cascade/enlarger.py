@@ -76,7 +76,7 @@ class GraphicsCascade(Enlarger):
     """
 
     works_on = "rgb"
-    enlarges_other_planes = True
+    enlarges_other_planes = colours_are_sharp = True
 
     def __init__(self, cascade: Cascade) -> None:
         self.cascade = cascade

@@ -95,15 +95,19 @@ class Fitted:
         """Where chroma or alpha has edges of its own, put the method's enlargement in place of bicubic's."""
         scale = self.problem.scale
         for kind, box, weight in edges_within(region, self.problem.image, self.problem.levels, scale):
-            if kind == CHROMA and self.enlarger.works_on == "rgb":
+            if kind == CHROMA and self.enlarger.colours_are_sharp:
                 continue
             planes, core = self.planes_around(box)
             source = separated(planes)[kind]
             sharp = without_halos(np.stack([*map(self.enlarger.enlarge_plane, source)]), source, scale)
-            change = weight * (sharp[:, *core.slices] - enlarge(source, scale, region=core))
+            plain = enlarge(source, scale, region=core)
+            change = weight * (sharp[:, *core.slices] - plain)
             target = result[:, *box.moved(-region.top, -region.left).scaled(scale).slices]
             if kind == CHROMA:
-                target[:3] += np.tensordot(CHROMA_TO_RGB, along_edges(change, source, scale, core), 1)
+                change = along_edges(change, source, scale, core)
+                if self.enlarger.works_on == "rgb":  # its own chroma gives way
+                    change += weight * (plain - separated(target)[kind])
+                target[:3] += np.tensordot(CHROMA_TO_RGB, change, 1)
             else:
                 target[kind] += change
 

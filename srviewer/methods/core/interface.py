@@ -4,6 +4,7 @@ import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from srviewer.imaging.arrays import Image, Plane
@@ -29,6 +30,8 @@ class Problem:
     known_kernel: Kernel | None = None
     history: History | None = None
     """Where to record training, if someone wants to watch it."""
+    repaired: bool = False
+    """Whether an earlier step of this enlargement made the image, so that nothing is left to repair."""
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -60,6 +63,8 @@ class TrainingSet:
     count: int
     scale: int
     degradation: Degradation
+    checkpoint: Path | None = None
+    """Where a method that trains for long keeps its progress, and looks for that of an earlier run."""
 
     def luma_pair(self, truth: Image, seed: int) -> tuple[Plane, Plane]:
         """The luma of the degraded image, and of the truth that lies under it."""
@@ -81,6 +86,8 @@ class Enlarger(ABC):
     """Enlarges what the method does not see: alpha, and chroma if it works on luma."""
     enlarges_other_planes: bool = False
     """Whether those go through ``enlarge_plane`` instead, wherever they have edges that luma lacks."""
+    colours_are_sharp: bool = False
+    """Whether it enlarges each colour as it does grey, so that only alpha needs that."""
     tile_side: int = 256
     """Small enough that a tile takes well under 0.2 s, which is how long a cancel may wait."""
     note: str = ""

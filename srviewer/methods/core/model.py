@@ -114,9 +114,10 @@ SRMODEL = ModelFormat(
 )
 
 
-def shipped_model(name: str, scale: int) -> Model:
+def shipped_model(name: str, scale: int | None = None) -> Model:
     """Its arrays are unpacked as they are used: most of a cascade is stages that only ``best`` runs."""
-    return _load(RESOURCES / "models" / f"{name}-x{scale}{MODEL_SUFFIX}", whole=False)
+    stem = name if scale is None else f"{name}-x{scale}"
+    return _load(RESOURCES / "models" / f"{stem}{MODEL_SUFFIX}", whole=False)
 
 
 def _load(path: Path, whole: bool) -> Model:

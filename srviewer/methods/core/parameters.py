@@ -5,13 +5,16 @@ import math
 import numbers
 import os
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 import numpy as np
 
 from srviewer.errors import SrviewerError
 from srviewer.methods.core.model import Model
 
+AUTO: Final = "auto"
+"""As a number's default: the method chooses. It is for numbers whose 0 has a meaning of its own."""
+Automatic = float | Literal["auto"]
 _SWITCH_WORDS = {"true": True, "on": True, "yes": True, "1": True}
 _SWITCH_WORDS |= {"false": False, "off": False, "no": False, "0": False}
 
@@ -48,9 +51,14 @@ class Parameter:
         return "integer" if isinstance(self.default, int) else "number"
 
     @property
+    def word(self) -> str:
+        """What may be given in place of a number."""
+        return AUTO if self.default == AUTO else self.zero_means
+
+    @property
     def allowed(self) -> str:
         """The legal values, in words."""
-        span = f"from {self.low:g} to {self.high:g}" + (f", or {self.zero_means}" if self.zero_means else "")
+        span = f"from {self.low:g} to {self.high:g}" + (f", or {self.word}" if self.word else "")
         return {
             "file": f"the path of a {self.file_pattern} file",
             "choice": "one of " + ", ".join(self.choices),
@@ -69,11 +77,13 @@ class Parameter:
         if self.kind == "switch" and word in _SWITCH_WORDS:
             return _SWITCH_WORDS[word]
         if self.kind in ("integer", "number"):
-            number = _as_number(value)
+            number, own_type = _as_number(value), int if self.kind == "integer" else float
+            if word == self.default == AUTO:
+                return AUTO
             if self.zero_means and (word == self.zero_means or number == 0):
-                return type(self.default)(0)
+                return own_type(0)
             if self.low <= number <= self.high and (self.kind == "number" or number.is_integer()):
-                return type(self.default)(number)
+                return own_type(number)
         raise SrviewerError(f"{self.name} must be {self.allowed}, not {value!r}.")
 
 

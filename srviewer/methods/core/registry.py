@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from srviewer.errors import SrviewerError
-from srviewer.methods import backprojection, cascade, gmm, interpolation, vq
+from srviewer.methods import backprojection, cascade, gmm, interpolation, neural, vq
 from srviewer.methods.core.method import Method, Values
 from srviewer.methods.core.model import SRMODEL, Model, load_model
 from srviewer.methods.core.parameters import describe
@@ -13,7 +13,7 @@ from srviewer.methods.core.spec import MethodSpec
 from srviewer.methods.external import onnx
 
 METHODS: dict[str, Method] = {}
-DEFAULT_METHOD = "cascade"
+DEFAULT_METHOD = "neural"
 DEFAULT_TRAINED_METHOD = "vq"
 PLAIN_METHOD = "bicubic"
 """What an image editor would give, and so what the default is shown beside."""
@@ -22,7 +22,7 @@ BASELINE_METHOD = "bilinear"
 PAPER_METHODS = ("vq", "gmm")
 RESERVED_NAMES = frozenset(
     {"image", "images", "source", "output", "pixel", "scale", "width", "height", "method", "preset"}
-    | {"strength", "kernel", "kernel_sigma", "degradation", "settings", "overwrite", "progress"}
+    | {"strength", "kernel", "kernel_sigma", "degradation", "settings", "overwrite", "progress", "checkpoint"}
 )
 """The keywords of the public functions, which would swallow a parameter of the same name."""
 
@@ -89,6 +89,7 @@ for _method in (
     vq.SEARCH_PASTE,
     gmm.GMM,
     cascade.CASCADE,
+    neural.NEURAL,
     onnx.ONNX,
 ):
     add(_method)

@@ -37,9 +37,10 @@ class GmmParameters:
         0.5, "Blur σ", "The width of the blurred low band, in input pixels.", low=0.3, high=3, advanced=True
     )
     fidelity: float = parameter(
-        1e6,
+        0.0,
         "Fidelity λ",
-        "The weight of agreeing with the input. Lower it for a noisy input.",
+        "The weight of agreeing with the input. Auto lowers it for a noisy or compressed input.",
+        zero_means="auto",
         low=1,
         high=1e7,
         logarithmic=True,
@@ -132,6 +133,7 @@ PUBLISHED = {
     "triple": "direct",
     "directions": 0,
     # Ours, like λ and β: the values are missing from the text of the paper that we have.
+    "fidelity": 1e6,
     "rounds": 2,
     "passes": 12,
 }

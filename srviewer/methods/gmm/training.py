@@ -7,6 +7,8 @@ from srviewer.imaging.arrays import Plane
 from srviewer.imaging.kernels import Kernel
 from srviewer.imaging.resampling import enlarge, resize, shrink
 from srviewer.methods.backprojection import BackProjector
+from srviewer.methods.common.damage import Damage
+from srviewer.methods.common.estimate import estimate_damage
 from srviewer.methods.core.interface import Enlarger, Problem
 from srviewer.methods.gmm.enlarger import GmmEnlarger, ZoomLevel, plan_levels
 from srviewer.methods.gmm.examples import Example, sample_truths
@@ -16,8 +18,13 @@ from srviewer.methods.gmm.prior import Prior
 from srviewer.methods.gmm.prior_training import learn_prior
 from srviewer.runtime.parallel import Progress, map_parallel, nth_share, share
 
+_CLEAN_FIDELITY, _FIDELITY_AT_UNIT_NOISE, _COMPRESSION_VARIANCE = 1e6, 300, 20
+
 
 def fit_gmm(problem: Problem, parameters: GmmParameters, progress: Progress) -> Enlarger:
+    chosen = not parameters.fidelity
+    if chosen:  # learning under a low λ would only teach the mixture to sharpen the noise in its place
+        parameters = dataclasses.replace(parameters, fidelity=_CLEAN_FIDELITY)
     levels = plan_levels(problem.scale, problem.kernel, parameters)
     level = levels[0]
     truths = list(sample_truths(problem, level.zoom, _grid(level, 0).step, parameters.pyramid))
@@ -39,11 +46,22 @@ def fit_gmm(problem: Problem, parameters: GmmParameters, progress: Progress) -> 
         if problem.history is not None and watched:
             problem.history.curves += curves
 
+    if chosen:
+        parameters = dataclasses.replace(parameters, fidelity=_fidelity(estimate_damage(problem).damage))
+        levels = plan_levels(problem.scale, problem.kernel, parameters)
     enlarger = GmmEnlarger(priors * (parameters.rounds // fits), levels)
+    notes = [f"λ = {parameters.fidelity:.3g}"] if chosen and parameters.fidelity < 1000 else []
     if not parameters.components:
         counts = ", ".join(str(len(prior.classifier.mixture)) for prior in priors)
-        enlarger.note = f"components by BIC: {counts}"
+        notes.append(f"components by BIC: {counts}")
+    enlarger.note = "; ".join(notes)
     return enlarger
+
+
+def _fidelity(damage: Damage) -> float:
+    """λ of Eq. 4 goes with the inverse of the noise's variance. Compression counts as noise."""
+    variance = damage.luma_noise**2 + _COMPRESSION_VARIANCE * max(damage.jpeg, damage.webp) ** 2
+    return _CLEAN_FIDELITY / (1 + variance * _CLEAN_FIDELITY / _FIDELITY_AT_UNIT_NOISE)
 
 
 def _grid(level: ZoomLevel, done: int) -> PatchGrid:

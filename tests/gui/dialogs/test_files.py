@@ -276,6 +276,7 @@ def test_training_names_what_it_skips_and_puts_the_model_to_use(window, settle, 
 def test_the_dialog_trains_a_fast_cascade_unless_told_otherwise(enlarging, settle, album):
     enlarging.action("Train on my images…").trigger()
     dialog = dialog_of(enlarging)
+    QTest.keyClick(dialog.method, Key.Key_Up)
     dialog.folder.edit.setText(str(album))
     QTest.mouseClick(dialog.start, LEFT)
     settle(enlarging)
@@ -288,8 +289,8 @@ def test_a_jpeg_is_recognised_and_the_choice_can_be_overridden(empty_window, set
     PIL.Image.open(photo).save(photo.with_suffix(".jpg"), quality=60)
     drop(empty_window, photo.with_suffix(".jpg"))
     settle(empty_window)
-    note = empty_window.grid.caption("cascade").note
-    assert "JPEG" in note.text()
+    note = empty_window.grid.caption("neural").note
+    assert "quality" in note.text()
     QTest.keyClick(empty_window.method_panel.form.editors["input"].box, Key.Key_Down)
     settle(empty_window)
-    assert "JPEG" not in note.text()
+    assert "quality" not in note.text()

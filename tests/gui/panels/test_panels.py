@@ -15,7 +15,7 @@ from PySide6.QtTest import QTest
 
 import srviewer
 from srviewer.comparison.setup import Mode
-from srviewer.gui.widgets.editors import NumberEditor, slider_stops
+from srviewer.gui.widgets.editors import NumberEditor, as_stop, slider_stops
 from srviewer.imaging.files import read_image, write_image
 from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS
 
@@ -191,10 +191,23 @@ def test_every_slider_offers_only_legal_values_and_its_box_shows_them(empty_wind
     fields = [field for method in METHODS.values() for field in method.fields]
     for field in (field for field in fields if field.kind in ("integer", "number")):
         editor = NumberEditor(field)
-        assert field.default in slider_stops(field)
+        assert as_stop(field.default) in slider_stops(field)
         for stop in slider_stops(field):
-            editor.show_value(field.parse(stop))
+            editor.show_value(field.parse("auto" if stop < 0 else stop))
             assert editor.box.value() == pytest.approx(stop)
+
+
+def test_auto_lies_one_step_below_zero(window, settle):
+    tick(window, "neural")
+    settle(window)
+    editor = window.method_panel.form.editors["look"]
+    assert editor.box.text() == "auto"
+    looks, slider, box = [], editor.slider, editor.box
+    for control, key in zip([slider] * 3 + [box] * 2, ["Right", "End", "Home", "Up", "Down"], strict=True):
+        QTest.keyClick(control, getattr(Key, f"Key_{key}"))
+        settle(window)
+        looks.append(window.comparison.pane("neural").spec.parameters.look)
+    assert looks == [0, 1, "auto", 0, "auto"]
 
 
 def test_each_mode_keeps_its_methods_and_enlarging_shows_no_scores(window, settle):

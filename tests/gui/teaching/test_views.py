@@ -189,6 +189,25 @@ def test_training_plays_to_the_end(window, opened, qtbot):
     assert view.slider.value() == view.slider.maximum()
 
 
+def test_the_networks_filter_is_drawn_over_the_input(window, opened, settle, click_pane):
+    view = opened("explain", "neural")
+    click_pane(window, "neural", 60.5, 40.5)
+    settle(window)
+    expected = srviewer.explain(window.comparison.source.input, (40, 60))
+    assert f"{expected.value:.1f}" in view.findChild(SumPanel).values.text()
+    (tile,) = next(card for card in view.found.cards(0) if card.title == "Filter").tiles
+    assert tile.under.shape == tile.values.shape
+    assert tile.values.sum() == pytest.approx(1, abs=0.1)
+
+
+def test_a_sweep_can_start_from_auto(window, opened, settle):
+    view = opened("sweep", "neural")
+    QTest.mouseClick(view.start, LEFT)
+    settle(window)
+    view.nudge(1)
+    assert window.comparison.pane("neural").spec.parameters.look == 0
+
+
 def test_sweep_applies_a_clicked_point_and_exports(window, opened, settle, answer, tmp_path):
     view = opened("sweep")
     view.low.setValue(2)

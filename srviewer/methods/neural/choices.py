@@ -1,0 +1,97 @@
+"""What to repair and how crisp to be: what the user has said, and for the rest what the pixels show."""
+
+import numpy as np
+
+from srviewer.imaging.degradation import Degradation
+from srviewer.imaging.kernels import BICUBIC, BOX
+from srviewer.methods.common.damage import (
+    NOISE_IN_CHROMA,
+    NOISE_IN_LUMA,
+    USUAL_NOISE,
+    USUAL_QUALITY,
+    Damage,
+    coarseness,
+    quality_of,
+    ramp,
+)
+from srviewer.methods.common.estimate import Estimate, estimate_damage
+from srviewer.methods.core.interface import Problem
+from srviewer.methods.core.parameters import AUTO
+from srviewer.methods.neural.parameters import NeuralParameters
+from srviewer.methods.neural.restraint import faintness
+
+_CRISPEST_AUTO = 0.55
+"""The most that leaves JPEGs 0.7 dB truer than bicubic at ×2, and every everyday kind 0.2 dB at ×4."""
+
+
+def choose_damage(problem: Problem, parameters: NeuralParameters) -> Estimate:
+    if problem.repaired:
+        return Estimate()
+    kind, noise, quality = parameters.input, parameters.noise, parameters.quality
+    if kind in ("clean", "graphics"):
+        graphics = float(kind == "graphics")
+        damage = Damage().shrunk_with(BOX if graphics else BICUBIC, 4)
+    else:
+        damage, graphics = estimate_damage(problem)
+    if kind == "jpeg" and not (quality or damage.jpeg):
+        quality = USUAL_QUALITY
+    if kind == "noisy" and noise == AUTO and not damage.luma_noise:
+        noise = USUAL_NOISE
+    if noise != AUTO:
+        # As colourful as the estimate found it, or else as white noise in each colour is.
+        colourful = (damage.chroma_noise + NOISE_IN_CHROMA) / (damage.luma_noise + NOISE_IN_LUMA)
+        damage = damage._replace(luma_noise=noise, chroma_noise=noise * colourful)
+    if quality:
+        halved = damage.halved_chroma if damage.jpeg > 0.1 else 1
+        damage = damage._replace(jpeg=coarseness(quality), webp=0, halved_chroma=halved)
+    blur = 0 if parameters.blur == AUTO else parameters.blur
+    if problem.known_kernel:
+        damage = damage.shrunk_with(problem.known_kernel, problem.scale, blur)._replace(stretch=0)
+    elif parameters.blur != AUTO:
+        damage = damage._replace(softness=Damage().shrunk_with(BICUBIC, 4, blur).softness)
+    return Estimate(damage.possible, graphics)
+
+
+def choose_look(problem: Problem, parameters: NeuralParameters, damage: Damage) -> float:
+    if parameters.look != AUTO:
+        return parameters.look
+    if problem.image.dtype != np.uint8:  # such data is measured more often than it is looked at
+        return 0
+    code = Damage(*damage.code)
+    return _CRISPEST_AUTO * float(ramp(max(code.softness, code.luma_noise, code.jpeg, code.webp), 0.25, 0.55))
+
+
+def choose_calm(problem: Problem, parameters: NeuralParameters, damage: Damage) -> float:
+    """None once there is real damage to repair, or the user has asked for something."""
+    if parameters.model or parameters.look not in (AUTO, 0) or not _left_to_the_estimate(parameters):
+        return 0
+    return faintness(problem) * (1 - float(ramp(np.abs(damage.code).max(), 0.2, 0.3)))
+
+
+def damage_of(degradation: Degradation, scale: int) -> Damage:
+    """What a user's model for one kind of input is told, in training and ever after."""
+    damage = Damage(
+        luma_noise=NOISE_IN_LUMA * degradation.noise,
+        chroma_noise=NOISE_IN_CHROMA * degradation.noise,
+        jpeg=coarseness(degradation.jpeg or 100),
+        halved_chroma=1,
+    )
+    return damage.shrunk_with(degradation.shrink_kernel, scale).possible
+
+
+def describe(problem: Problem, parameters: NeuralParameters, damage: Damage, look: float) -> str:
+    """Only what the user did not set, such as ``noise 4.2, quality 72, look 0.6``."""
+    found = []
+    if parameters.noise == AUTO and damage.luma_noise >= 0.05:
+        found.append(f"noise {damage.luma_noise:.1f}")
+    if not parameters.quality and (compression := max(damage.jpeg, damage.webp)) > 0.01:
+        found.append(f"quality {quality_of(compression)}")
+    if parameters.blur == AUTO and not problem.known_kernel and damage.blur >= 0.2:
+        found.append(f"blur {damage.blur:.1f}")
+    if parameters.look == AUTO and look >= 0.05:
+        found.append(f"look {look:.1f}")
+    return ", ".join(found) or ("clean input" if _left_to_the_estimate(parameters) else "")
+
+
+def _left_to_the_estimate(parameters: NeuralParameters) -> bool:
+    return parameters.input == parameters.noise == parameters.blur == AUTO and not parameters.quality

@@ -1,0 +1,111 @@
+"""Which networks run for an input, and in what shares."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from srviewer.errors import SrviewerError
+from srviewer.imaging.arrays import Image, colour_count
+from srviewer.imaging.limits import strips
+from srviewer.methods.common.damage import Damage, ramp
+from srviewer.methods.common.estimate import Estimate
+from srviewer.methods.core.interface import Enlarger, Problem
+from srviewer.methods.core.model import Model, load_model
+from srviewer.methods.core.parameters import AUTO
+from srviewer.methods.neural.choices import choose_calm, choose_damage, choose_look, damage_of, describe
+from srviewer.methods.neural.chroma import ChromaRepair
+from srviewer.methods.neural.enlarger import NeuralEnlarger
+from srviewer.methods.neural.network import Network, TunedNetwork, shipped_network
+from srviewer.methods.neural.parameters import NeuralParameters
+from srviewer.methods.neural.restraint import Restraint
+from srviewer.runtime.parallel import Progress
+
+_POSES = [
+    (transpose, down, across)
+    for transpose in (False, True)
+    for down in (False, True)
+    for across in (False, True)
+]
+_SLIGHT_DAMAGE = (0.05, 0.15)
+"""Over this range of the largest coded amount, the network for damaged inputs takes over from the other."""
+
+
+def fit(problem: Problem, parameters: NeuralParameters, progress: Progress) -> Enlarger:
+    size, own = size_for(parameters.effort), None
+    if parameters.model:
+        model = load_model(parameters.model)
+        own, (damage, graphics) = Network.of(model), _damage_for(model, problem, parameters)
+    else:
+        damage, graphics = choose_damage(problem, parameters)
+    look = 0 if own and parameters.look == AUTO else choose_look(problem, parameters, damage)
+    repair = 1 if own else float(ramp(np.abs(damage.code).max(), *_SLIGHT_DAMAGE))
+    shares = {"clean": (1 - look) * (1 - repair), "repair": (1 - look) * repair, "crisp": look}
+    networks = {
+        kind: own if own and kind == "repair" else shipped_network(f"{size}-{kind}")
+        for kind, share in shares.items()
+        if share
+    }
+    in_colour = any(network.sees_colour for network in networks.values()) and not _is_grey(problem.image)
+    poses, posed = len(_POSES) if parameters.effort == "best" else 1, []
+    for kind, network in networks.items():
+        told = Damage() if kind == "clean" else damage
+        posed += _ready(network, told, problem.scale, shares[kind], poses, 3 if in_colour else 1)
+    for_other_planes = _ready(shipped_network(f"{size}-clean"), Damage(), problem.scale, 1, 1, 1)
+    enlarger = NeuralEnlarger(
+        posed,
+        ChromaRepair.of(damage) if in_colour else None,
+        for_other_planes,
+        Restraint(choose_calm(problem, parameters, damage), graphics),
+    )
+    enlarger.note = "your model" if own else describe(problem, parameters, damage, look)
+    return enlarger
+
+
+@lru_cache(maxsize=4)
+def _ready(
+    network: Network, damage: Damage, scale: int, share: float, poses: int, planes: int
+) -> list[TunedNetwork]:
+    """Kept, since all clean inputs take the same ones, and setting them up outlasts a small input."""
+    tuned = network.tuned(damage, scale, share / poses)
+    return [tuned.posed(*pose).for_planes(planes) for pose in _POSES[:poses]]
+
+
+def size_for(effort: str) -> str:
+    return "small" if effort == "fast" else "large"
+
+
+def adapts(input_kind: object) -> bool:
+    """Whether a model that was trained with this ``input`` has learned every amount of damage."""
+    return input_kind in ("jpeg", "noisy")
+
+
+def _damage_for(model: Model, problem: Problem, parameters: NeuralParameters) -> Estimate:
+    trained = model.settings.get("effort", "balanced")
+    if size_for(parameters.effort) != size_for(trained):
+        raise SrviewerError(f"{model.name} was trained with effort={trained}. Use that, or train it again.")
+    if adapts(model.settings.get("input")):
+        # The kind that it was trained under says nothing about this input.
+        return choose_damage(
+            problem,
+            replace(parameters, input="auto") if parameters.input == model.settings["input"] else parameters,
+        )
+    degradation = model.training_degradation
+    told = (parameters.noise, parameters.quality, parameters.blur, parameters.input)
+    usual = (AUTO, 0, AUTO, model.settings.get("input", "auto"))
+    if told != usual or problem.known_kernel not in (None, degradation.shrink_kernel):
+        raise SrviewerError(
+            f"{model.name} knows only {degradation.describe()}, so it takes no other noise, quality, "
+            "blur, input or kernel. Leave them unset, or train with input=noisy for a model that takes any."
+        )
+    return Estimate(damage_of(degradation, problem.scale))
+
+
+def _is_grey(image: Image) -> bool:
+    """A network would give a grey picture that is stored as RGB a trace of colour."""
+    if colour_count(image) == 1:
+        return True
+    return all(
+        (image[strip][..., 1:3] == image[strip][..., :1]).all()
+        for strip in (slice(0, 1), *strips(image.shape))
+    )

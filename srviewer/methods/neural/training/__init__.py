@@ -1,0 +1,1 @@
+"""Training the networks. Only this folder imports PyTorch, and enlarging never imports this folder."""
