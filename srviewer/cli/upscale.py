@@ -58,7 +58,7 @@ def upscale(
             read_header(sources[0])  # a refusal need not wait for the methods to load
 
     from srviewer.imaging.files.formats import check_quality
-    from srviewer.imaging.resizing import Size
+    from srviewer.imaging.sizes import Size
     from srviewer.methods.core.registry import resolve
     from srviewer.workflows.batch import enlarge_file, run_batch
     from srviewer.workflows.batch_plan import Item, plan_batch
@@ -66,7 +66,9 @@ def upscale(
 
     shrinking = None if kernel is None and sigma is None else degradation_from(kernel=kernel, sigma=sigma)
     spec, known = resolve(method, parse_settings(settings)), shrinking.shrink_kernel if shrinking else None
-    recipe = Recipe.of(spec, Size.given(scale, width, height), strength, known)
+    recipe = Recipe.of(
+        spec, Size.given(spec.checked_scale(None), scale=scale, width=width, height=height), strength, known
+    )
     suffix = None if ending is None else "." + ending.lstrip(".")
     wanted_format = None if suffix is None else format_for(f"*{suffix}")
     check_quality(quality)

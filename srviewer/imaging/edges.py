@@ -8,7 +8,7 @@ from srviewer.imaging.arrays import Image, Plane, has_alpha
 from srviewer.imaging.kernels import BILINEAR, BOX, NEAREST
 from srviewer.imaging.planes import LUMA_WEIGHTS, Levels, luma, to_planes
 from srviewer.imaging.resampling import enlarge, shrink
-from srviewer.imaging.tiling import Region
+from srviewer.imaging.tiling import Region, cut
 
 CHROMA, ALPHA = slice(1, 3), slice(-1, None)
 """Among the ``separated`` planes."""
@@ -16,6 +16,8 @@ CHROMA_TO_RGB = np.array([[1, 0], np.divide(LUMA_WEIGHTS[::2], -LUMA_WEIGHTS[1])
 """Green makes up for red and blue, so that a change of chroma leaves luma, and its explanation, as it was."""
 _CELL, _STRIDE = 12, 3
 """Edges are summed over cells, at every third pixel. Singly, a photograph has many that luma lacks."""
+EDGE_REACH = 2 * _CELL + 1
+"""How far past a region ``edges_within`` reads."""
 _LUMA_LEAD = 6**2
 """Luma carries an edge unless another plane's step is six times as large, which photographs seldom have."""
 _FAINT = 0.002
@@ -37,16 +39,17 @@ def most_detailed(planes: Plane) -> Plane:
 
 
 def edges_within(
-    region: Region, image: Image, levels: Levels, scale: int
+    region: Region, image: Image, levels: Levels, scale: int, wrap: bool = False
 ) -> Iterator[tuple[slice, Region, Plane]]:
     """For each of ``CHROMA`` and ``ALPHA`` that has edges: the box around them, and its weights, enlarged.
 
     The cells lie on the whole image's grid, so that a pixel has the same weight in every region.
     """
     read = region.under(_CELL).grown(1).scaled(_CELL)
-    read = read._replace(top=max(read.top, 0), left=max(read.left, 0))
     # One more row and column complete the last cells' steps.
-    sample = to_planes(image[read.top : read.bottom + 1 : _STRIDE, read.left : read.right + 1], levels)
+    read = read._replace(bottom=read.bottom + 1, right=read.right + 1)
+    read = read if wrap else read.overlap(Region.whole(image.shape)) or read
+    sample = to_planes(cut(image, read, wrap)[::_STRIDE], levels)
     sample = np.ascontiguousarray(sample[..., ::_STRIDE])
     if min(sample.shape[1:]) < 2:
         return

@@ -7,7 +7,7 @@ import numpy as np
 from srviewer.imaging.arrays import Array, Image, colour_count, has_alpha
 from srviewer.imaging.limits import strips
 from srviewer.imaging.planes import Levels
-from srviewer.imaging.tiling import Region, split
+from srviewer.imaging.tiling import Region, cut, split
 from srviewer.runtime.parallel import map_parallel
 
 _NARROW = 1 / 8
@@ -78,7 +78,7 @@ def _all_usable(values: Array) -> bool:
     return not values.size or (float(values.min()) > -_LARGEST and float(values.max()) < _LARGEST)
 
 
-def fill_unusable(image: Image) -> Image:
+def fill_unusable(image: Image, wrap: bool = False) -> Image:
     """The image with hidden colours and non-finite values replaced; the same array if it has none.
 
     Each takes the value of the nearest usable pixel, so that a filter finds no false edge there.
@@ -94,9 +94,10 @@ def fill_unusable(image: Image) -> Image:
     remote_value = data_levels(image).black
 
     def fill(tile: Region) -> None:
-        around = tile.grown(_REACH).overlap(Region.whole(image.shape)) or tile
+        around = tile.grown(_REACH)
+        around = around if wrap else around.overlap(Region.whole(image.shape)) or tile
         core = tile.moved(-around.top, -around.left).slices
-        source, target = pixels[around.slices], result[tile.slices]
+        source, target = cut(pixels, around, wrap), result[tile.slices]
         unusable = ~(source[..., -1] > 0) if has_hidden else np.zeros(around.shape, bool)
         if image.dtype.kind == "f":
             unusable |= ~_usable(source[..., :colours]).all(axis=2)

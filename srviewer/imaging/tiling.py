@@ -77,13 +77,17 @@ def mirrored(indices: Array, length: int) -> Array:
     return np.minimum(folded, 2 * length - 1 - folded)
 
 
-def cut(image: Image, region: Region) -> Image:
-    """The region's pixels. Where it reaches past the image, the image is mirrored."""
+def folded(indices: Array, length: int, wrap: bool) -> Array:
+    return indices % length if wrap else mirrored(indices, length)
+
+
+def cut(image: Image, region: Region, wrap: bool = False) -> Image:
+    """The region's pixels. Past its borders the image is mirrored, or repeated if it is to ``wrap``."""
     inside = region.overlap(Region.whole(image.shape))
     if inside == region:
         return image[region.slices]
-    rows = mirrored(np.arange(region.top, region.bottom), image.shape[0])
-    columns = mirrored(np.arange(region.left, region.right), image.shape[1])
+    rows = folded(np.arange(region.top, region.bottom), image.shape[0], wrap)
+    columns = folded(np.arange(region.left, region.right), image.shape[1], wrap)
     # Picking pixels one by one is slow, so only the columns beyond the image are fetched that way.
     start, stop = (inside.left - region.left, inside.right - region.left) if inside else (0, 0)
     before, after = (image[rows[:, None], side] for side in (columns[:start], columns[stop:]))

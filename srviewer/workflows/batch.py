@@ -10,12 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from srviewer.errors import Cancelled, SrviewerError
-from srviewer.imaging.degradation import known_kernel
 from srviewer.imaging.files import format_for, read_header, read_image, write_image
 from srviewer.imaging.files.formats import PathLike
 from srviewer.imaging.limits import available_memory, require_room
-from srviewer.imaging.resizing import Size
-from srviewer.methods.core.registry import resolve
 from srviewer.runtime.atomic import require_writable
 from srviewer.runtime.parallel import Progress, no_progress, share, thread_count
 from srviewer.workflows.batch_plan import Item
@@ -50,10 +47,8 @@ def upscale_file(
 
     ``quality`` is the output file's. A method's parameter of that name goes in ``settings``.
     """
-    size = Size.given(scale, options.pop("width", None), options.pop("height", None))
-    kernel = known_kernel(options.pop("kernel", None), options.pop("kernel_sigma", 1))
-    strength, item = options.pop("strength", 1), Item(Path(source), Path(output))
-    recipe = Recipe.of(resolve(method, {**options, **(settings or {})}), size, strength, kernel)
+    item = Item(Path(source), Path(output))
+    recipe = Recipe.given(method, settings or {}, scale=scale, **options)
     return list(enlarge_file(item, recipe, overwrite=overwrite, quality=quality, progress=progress).notes)
 
 

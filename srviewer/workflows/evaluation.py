@@ -11,7 +11,7 @@ from srviewer.imaging.arrays import Image
 from srviewer.imaging.degradation import Degradation
 from srviewer.imaging.files import read_image
 from srviewer.imaging.metrics import Protocol, Score, match_truth, score
-from srviewer.imaging.resizing import Size
+from srviewer.imaging.sizes import Size
 from srviewer.methods.core.engine import check_scale
 from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.parallel import Progress, no_progress, nth_share, share

@@ -1,29 +1,25 @@
-"""``srviewer.upscale``: any size, reached by learned steps and one final resample."""
+"""``srviewer.upscale``, and the recipe that it shares with batches and the window."""
 
-import math
 import numbers
-from dataclasses import dataclass, replace
-from itertools import combinations_with_replacement
+from dataclasses import dataclass, fields
 from typing import Any
 
-import numpy as np
-
 from srviewer.errors import SrviewerError
-from srviewer.imaging.arrays import Image, Plane, as_image
+from srviewer.imaging.arrays import Image, as_image
 from srviewer.imaging.degradation import known_kernel
-from srviewer.imaging.kernels import BICUBIC, LANCZOS, Kernel
+from srviewer.imaging.kernels import Kernel
 from srviewer.imaging.limits import require_room
-from srviewer.imaging.planes import from_planes, to_planes
-from srviewer.imaging.resizing import Size, resized_tile
-from srviewer.imaging.tiling import Region, split
-from srviewer.methods.core.engine import Fitted, pose_problem
+from srviewer.imaging.sizes import Length, Size
+from srviewer.methods.core.engine import pose_problem
+from srviewer.methods.core.enlargement import Enlargement
 from srviewer.methods.core.interface import SCALES, Problem
+from srviewer.methods.core.method import BEST, Values
 from srviewer.methods.core.registry import resolve
 from srviewer.methods.core.spec import MethodSpec
-from srviewer.runtime.parallel import Progress, map_parallel, no_progress, share
+from srviewer.runtime.parallel import Progress, no_progress, share
 
-_FIT_SHARE = 0.3
-_TILE_SIDE = 512
+EDGES = ("mirror", "wrap")
+_FIT_SHARE = 0.2
 
 
 def upscale(
@@ -31,8 +27,12 @@ def upscale(
     scale: float | None = None,
     method: str | None = None,
     *,
-    width: int | None = None,
-    height: int | None = None,
+    width: Length | None = None,
+    height: Length | None = None,
+    long_side: Length | None = None,
+    paper: str | None = None,
+    dpi: float | None = None,
+    edges: str = "mirror",
     strength: float = 1,
     kernel: str | None = None,
     kernel_sigma: float = 1,
@@ -41,16 +41,21 @@ def upscale(
 ) -> Image:
     """Enlarge an image. The result has the input's type and channels.
 
-    Give any ``scale``, or a ``width`` or ``height``; the default is ×2. With ``model=``, the model's method
-    and scale are the defaults. ``strength`` blends from bicubic, at 0, to the method, at 1. ``kernel`` names
-    the filter that shrank the image, if that is known. Other keywords are the method's parameters.
+    Give any ``scale``; or a ``width``, ``height`` or ``long_side``, in pixels or as ``"29.7cm"`` at a
+    ``dpi``; or a ``paper``. The default is ×2. With ``model=``, the model's method and scale are used.
+    ``edges="wrap"`` keeps a tiling texture seamless. ``strength`` blends from bicubic, at 0, to the method,
+    at 1. ``kernel`` names the filter that shrank the image, if that is known. Other keywords are the method's
+    parameters.
 
+    >>> import numpy as np
     >>> upscale(np.zeros((20, 30, 3), np.uint8), 1.5, "bicubic").shape
     (30, 45, 3)
+    >>> upscale(np.zeros((20, 30), np.uint8), method="bicubic", width="2in", dpi=150).shape
+    (200, 300)
     """
-    known = known_kernel(kernel, kernel_sigma)
-    recipe = Recipe.of(resolve(method, parameters), Size.given(scale, width, height), strength, known)
-    return recipe.apply(image, progress)
+    sizes = {"scale": scale, "width": width, "height": height, "long_side": long_side, "paper": paper}
+    others = {"edges": edges, "strength": strength, "kernel": kernel, "kernel_sigma": kernel_sigma}
+    return Recipe.given(method, parameters, dpi=dpi, **sizes, **others).apply(image, progress)
 
 
 @dataclass(frozen=True)
@@ -61,89 +66,52 @@ class Recipe:
     size: Size
     strength: float = 1
     known_kernel: Kernel | None = None
+    edges: str = "mirror"
 
     def __post_init__(self) -> None:
         if not (isinstance(self.strength, numbers.Real) and 0 <= self.strength <= 1):
             raise SrviewerError(f"The strength must be a number from 0 to 1, not {self.strength!r}.")
+        if self.edges not in EDGES:
+            raise SrviewerError(f"The edges must be {' or '.join(EDGES)}, not {self.edges!r}.")
 
     @classmethod
     def of(
-        cls, spec: MethodSpec, size: Size | None = None, strength: float = 1, kernel: Kernel | None = None
+        cls,
+        spec: MethodSpec,
+        size: Size | None = None,
+        strength: float = 1,
+        kernel: Kernel | None = None,
+        edges: str = "mirror",
     ) -> "Recipe":
         """A size that is left out is the model's scale, or else ×2."""
-        recipe = cls(spec, size or Size(spec.checked_scale(None)), strength, kernel)
-        recipe._scales()  # refuses a wrong model before any image is read
-        return recipe
+        size = size or Size(spec.checked_scale(None))
+        spec.require_reachable(size.scale)  # refuses a wrong model before any image is read
+        return cls(spec, size, strength, kernel, edges)
 
-    def steps(self, shape: tuple[int, ...]) -> tuple[int, ...]:
-        """The method's own enlargements on the way to the size: the least that reach it, cheapest first."""
-        scales, factor = self._scales(), self.size.factor(shape)
-        if factor <= 1:  # a method that has ×1 cleans the image first
-            return (1,) if 1 in scales else ()
-        if self.spec.method.interpolates_with and factor not in scales:
-            return ()
-        if not (scales := tuple(scale for scale in scales if scale > 1)):
-            raise SrviewerError(
-                "This model was trained for ×1, and cannot enlarge. Train one for ×2, ×3 or ×4."
-            )
-        counts = range(1, math.ceil(math.log2(factor)) + 1)
-        routes = (route for count in counts for route in combinations_with_replacement(scales, count))
-        return min((route for route in routes if math.prod(route) >= factor), key=math.prod)
+    @classmethod
+    def given(cls, method: str | None, settings: Values, /, **keywords: Any) -> "Recipe":
+        """From the keywords of ``upscale``. Those that are none of its own join the method's settings."""
+        sizes = {entry.name: keywords.pop(entry.name, None) for entry in fields(Size)}
+        kernel = known_kernel(keywords.pop("kernel", None), keywords.pop("kernel_sigma", 1))
+        strength, edges = keywords.pop("strength", 1), keywords.pop("edges", "mirror")
+        spec = resolve(method, {**keywords, **settings})
+        return cls.of(spec, Size.given(spec.checked_scale(None), **sizes), strength, kernel, edges)
+
+    def pose(self, image: Image) -> Problem:
+        return pose_problem(image, SCALES[0], self.known_kernel, wrap=self.edges == "wrap")
+
+    def fit(self, image: Image, progress: Progress = no_progress) -> Enlargement:
+        image = as_image(image)
+        require_room(self.size.of(image.shape), image.itemsize)
+        return Enlargement.fit(self.spec, self.pose(image), self.size, self.strength, progress)
 
     def apply(self, image: Image, progress: Progress = no_progress, notes: list[str] | None = None) -> Image:
         """The enlarged image. A choice that the method made for it is added to ``notes``."""
-        image, title = as_image(image), self.spec.method.title
-        shape, steps = self.size.of(image.shape), self.steps(image.shape)
-        require_room(shape, image.itemsize)
-        problem = original = pose_problem(image, steps[0] if steps else SCALES[0], self.known_kernel)
-        if not steps:
-            return self._resample(original, None, shape, progress)
-        # Time goes with the pixels that a step makes.
-        marks = np.cumsum([0, *np.cumprod(steps) ** 2])
-        for number in range(len(steps)):
-            step = share(progress, marks[number] / marks[-1], marks[number + 1] / marks[-1])
-            fitted = self.spec.fit(problem, share(step, 0, _FIT_SHARE))
-            running = share(step, _FIT_SHARE, 1)
-            if number == 0 and notes is not None and fitted.enlarger.note:
-                notes.append(f"{title} chose its settings for this input: {fitted.enlarger.note}.")
-            if number + 1 < len(steps):
-                problem = replace(pose_problem(fitted.run(running), steps[number + 1]), repaired=True)
-        if _enlarged_shape(problem) == shape[:2] and (len(steps) == 1 or self.strength == 1):
-            return fitted.run(running, strength=self.strength)
-        return self._resample(original, fitted, shape, running)
+        enlargement = self.fit(image, share(progress, 0, _FIT_SHARE))
+        if notes is not None and enlargement.note:
+            notes.append(self.words_for(enlargement.note))
+        return enlargement.run(share(progress, _FIT_SHARE, 1))
 
-    def _scales(self) -> tuple[int, ...]:
-        """Any size is reached in steps, but a model is refused where another model's scale is asked for."""
-        if self.size.scale in self.spec.method.scales:
-            self.spec.checked_scale(self.size.scale)
-        return self.spec.scales
-
-    def _resample(
-        self, original: Problem, last: Fitted | None, shape: tuple[int, ...], progress: Progress
-    ) -> Image:
-        """Run the last step inside the resample, since its whole output may dwarf the result."""
-        result = np.empty(shape, original.image.dtype)
-        source_shape = _enlarged_shape(last.problem) if last else original.shape
-
-        def read(region: Region) -> Plane:
-            if last is None:
-                return original.planes(region)
-            return to_planes(last.render_output(region), original.levels)
-
-        def fill(tile: Region) -> None:
-            planes = resized_tile(
-                read, source_shape, shape, tile, self.spec.method.interpolates_with or LANCZOS
-            )
-            if self.strength != 1:
-                plain = resized_tile(original.planes, original.shape, shape, tile, BICUBIC)
-                planes = plain + np.float32(self.strength) * (planes - plain)
-            result[tile.slices] = from_planes(planes, original.image, original.levels)
-
-        source_side = last.enlarger.tile_side * last.problem.scale if last else _TILE_SIDE
-        side = min(source_side * shape[0] // source_shape[0], 2 * _TILE_SIDE)
-        map_parallel(fill, split(shape, max(side, 1)), progress)
-        return result
-
-
-def _enlarged_shape(problem: Problem) -> tuple[int, int]:
-    return Region.whole(problem.shape).scaled(problem.scale).shape
+    def words_for(self, note: str) -> str:
+        """A method's note may repeat what the user has set, which the method did not choose."""
+        return f"{self.spec.method.title} {'chose' if self.spec.preset == BEST else 'used'}: {note}."

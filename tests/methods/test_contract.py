@@ -9,10 +9,12 @@ from scipy.ndimage import binary_dilation
 from srviewer import degrade, psnr, upscale
 from srviewer.errors import Cancelled
 from srviewer.imaging.arrays import type_white
-from srviewer.imaging.tiling import split
+from srviewer.imaging.tiling import Region, split
 from srviewer.methods.core.engine import pose_problem
 from srviewer.methods.core.interface import SCALES
 from srviewer.methods.core.registry import METHODS, resolve
+from srviewer.runtime.parallel import map_parallel
+from srviewer.workflows.upscaling import Recipe
 
 NEED_A_USERS_FILE = {"onnx"}
 pytestmark = pytest.mark.parametrize("method", [name for name in METHODS if name not in NEED_A_USERS_FILE])
@@ -74,6 +76,30 @@ def test_tiled_equals_whole(method, scale, small):
     difference = np.abs(fitted.run(tiles=split(small.shape, 23)) - fitted.run().astype(int))
     assert difference.max() <= 1
     assert difference.mean() < 0.001
+
+
+@pytest.mark.parametrize("scale", [2, 2.5, 6])
+def test_a_wrapped_texture_is_enlarged_as_if_it_went_on_for_ever(method, scale):
+    """Its borders then have no more error than its middle, so that no seam can show."""
+    y, x = np.ogrid[:24, :36]
+    waves = [np.sin(2 * np.pi * (y / 24 * (1 + shift) + x / 36 * 3) + shift) for shift in range(3)]
+    texture = np.rint(128 + 90 * np.dstack(waves)).astype(np.uint8)
+    height, width = round(24 * scale), round(36 * scale)
+    endless = upscale(np.tile(texture, (3, 3, 1)), scale, "bicubic")[height:-height, width:-width]
+    error = np.abs(upscale(texture, scale, method, edges="wrap") - endless.astype(int))
+    for lines in (error.mean(axis=(1, 2)), error.mean(axis=(0, 2))):
+        assert max(lines[0], lines[-1]) < 1.2 * lines[3:-3].max() + 0.5
+
+
+@pytest.mark.parametrize("scale", [0.7, 1.5, 5])
+def test_any_region_at_any_size_has_the_pixels_of_the_whole(method, scale, small):
+    whole = upscale(small, scale, method)
+    enlargement = Recipe.given(method, {}, scale=scale).fit(small)
+    region = Region(len(whole) // 2, 5, len(whole), 31)
+    assert np.abs(enlargement.render(region) - whole[region.slices].astype(int)).max() <= 1
+    tiles = enlargement.tiles[::-1]
+    for tile, pixels in zip(tiles, map_parallel(enlargement.render, tiles), strict=True):
+        np.testing.assert_array_equal(pixels, whole[tile.slices])
 
 
 def test_threads_and_memory_layout_change_nothing(method, small, monkeypatch):

@@ -7,7 +7,7 @@ from srviewer.comparison.panes import Pane, full_title, method_pane
 from srviewer.comparison.state import Comparison
 from srviewer.gui.widgets.controls import combo_box, describe, label, row
 from srviewer.gui.widgets.editors import SpinBox
-from srviewer.imaging.resizing import Size
+from srviewer.imaging.sizes import Size
 from srviewer.methods.core.registry import DEFAULT_METHOD
 from srviewer.workflows.upscaling import Recipe
 
@@ -70,5 +70,7 @@ class RecipeFields(QObject):
 
     def _take_amount(self) -> None:
         amount, measure = self.amount.value(), self.measure.currentText()
-        self._size = Size(amount) if measure == "Factor" else Size(**{measure.lower(): round(amount)})
+        self._size = Size.given(
+            2, **({"scale": amount} if measure == "Factor" else {measure.lower(): round(amount)})
+        )
         self.changed.emit()

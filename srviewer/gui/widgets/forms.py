@@ -16,7 +16,9 @@ _DEGRADATION_FIELDS = (
     Parameter("kernel", Degradation.kernel, "Kernel", "How the truth is shrunk.", choices=SHRINK_KERNELS),
     Parameter("sigma", Degradation.sigma, "Blur σ", _SIGMA_HELP, *RANGES["sigma"]),
     Parameter("noise", Degradation.noise, "Noise σ", "Added noise, out of 255.", *RANGES["noise"]),
-    Parameter("jpeg", Degradation.jpeg, "JPEG quality", "Compresses the input.", 1, 100, zero_means="off"),
+    Parameter(
+        "jpeg", Degradation.jpeg, "Input's quality", "Compresses it as JPEG.", 1, 100, zero_means="off"
+    ),
 )
 
 

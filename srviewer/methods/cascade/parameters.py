@@ -45,7 +45,7 @@ class CascadeParameters:
     )
     quality: int = parameter(
         0,
-        "JPEG quality",
+        "Input's quality",
         "The quality that a JPEG input was saved at. Lower values smooth more.",
         low=10,
         high=98,

@@ -10,11 +10,11 @@ from srviewer.imaging.arrays import Image, Plane, as_image, colour_count, has_al
 from srviewer.imaging.coverage import alpha_weighting
 from srviewer.imaging.edges import CHROMA, CHROMA_TO_RGB, along_edges, edges_within, separated, without_halos
 from srviewer.imaging.kernels import NEAREST, Kernel
-from srviewer.imaging.planes import from_planes, luma
+from srviewer.imaging.planes import from_planes, luma, to_planes
 from srviewer.imaging.preparation import data_levels, fill_unusable
 from srviewer.imaging.resampling import enlarge
 from srviewer.imaging.tiling import Region, split
-from srviewer.methods.core.interface import SCALES, Enlarger, Problem
+from srviewer.methods.core.interface import SCALES, Copier, Enlarger, Problem
 from srviewer.methods.core.records import History
 from srviewer.runtime.parallel import Progress, map_parallel, no_progress
 
@@ -29,11 +29,17 @@ def check_scale(scale: float, scales: Sequence[int] = SCALES) -> int:
 
 
 def pose_problem(
-    image: Image, scale: int, known_kernel: Kernel | None = None, history: History | None = None
+    image: Image,
+    scale: int,
+    known_kernel: Kernel | None = None,
+    history: History | None = None,
+    *,
+    wrap: bool = False,
 ) -> Problem:
     """Check and prepare an input. This reads every pixel, so share one problem between methods."""
-    image = fill_unusable(as_image(image))
-    return Problem(image, data_levels(image), scale, known_kernel, history)
+    given = as_image(image)
+    image = fill_unusable(given, wrap)
+    return Problem(image, data_levels(image), scale, known_kernel, history, wraps=wrap, given=given)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +86,15 @@ class Fitted:
         problem, scale = self.problem, self.problem.scale
         planes, core = self.planes_around(region)
         colours, kernel = colour_count(problem.image), self.enlarger.other_planes_kernel
-        result = self.enlarge_colours(planes[:colours], self.context(region), core)
-        if len(planes) > colours:
+        if isinstance(self.enlarger, Copier):
+            shape = Region.whole(problem.shape).scaled(scale).shape
+            pixels = self.enlarger.copy(problem, shape, region.scaled(scale))
+            if strength == 1:
+                return pixels
+            result = to_planes(pixels, problem.levels)
+        else:
+            result = self.enlarge_colours(planes[:colours], self.context(region), core)
+        if len(planes) > len(result):
             result = np.concatenate([result, enlarge(planes[colours:], scale, kernel, core)])
         if self.enlarger.enlarges_other_planes and len(planes) > 1:
             self._sharpen_other_planes(result, region)
@@ -93,8 +106,8 @@ class Fitted:
 
     def _sharpen_other_planes(self, result: Plane, region: Region) -> None:
         """Where chroma or alpha has edges of its own, put the method's enlargement in place of bicubic's."""
-        scale = self.problem.scale
-        for kind, box, weight in edges_within(region, self.problem.image, self.problem.levels, scale):
+        problem, scale = self.problem, self.problem.scale
+        for kind, box, weight in edges_within(region, problem.image, problem.levels, scale, problem.wraps):
             if kind == CHROMA and self.enlarger.colours_are_sharp:
                 continue
             planes, core = self.planes_around(box)
@@ -111,11 +124,11 @@ class Fitted:
             else:
                 target[kind] += change
 
-    def render_output(self, region: Region) -> Image:
+    def render_output(self, region: Region, strength: float = 1) -> Image:
         """As ``render``, for a region that is given in output pixels."""
         scale = self.problem.scale
         under = region.under(scale)
-        return self.render(under)[region.moved(-under.top * scale, -under.left * scale).slices]
+        return self.render(under, strength)[region.moved(-under.top * scale, -under.left * scale).slices]
 
     def planes_around(self, region: Region) -> tuple[Plane, Region]:
         """The planes of a region's context, and where the region lies once they are enlarged."""

@@ -10,8 +10,8 @@ from srviewer.imaging.coverage import alpha_weighting
 from srviewer.imaging.planes import Levels, luma, to_planes
 from srviewer.imaging.tiling import Region, cut
 from srviewer.methods.core.engine import Fitted
-from srviewer.methods.core.interface import Problem
-from srviewer.methods.core.records import Trace, Vote
+from srviewer.methods.core.interface import Copier, Problem
+from srviewer.methods.core.records import Step, Trace, Vote
 from srviewer.runtime.parallel import single_threaded_blas
 
 
@@ -80,10 +80,17 @@ def trace_region(fitted: Fitted, region: Region, pixel: tuple[int, int] | None =
     if parts and fitted.blends_across_alpha(planes):
         enlarged = fitted.enlarge_colours(colours, context, core)
         parts["alpha weighting"] = luma(alpha_weighting(enlarged, planes, problem.scale, core))
+    steps = [replace(step, image=crop(step.image)) for step in trace.steps]
+    if isinstance(enlarger, Copier):
+        copied = luma(to_planes(fitted.render(region), problem.levels))
+        parts["neighbour's colour"] = copied - sum(parts.values())
+        steps.append(
+            Step("Corners", "A corner on a diagonal takes a neighbour's colour.", copied, "estimate")
+        )
     return Trace(
         pixel,
         parts,
-        [replace(step, image=crop(step.image)) for step in trace.steps],
+        steps,
         None if trace.labels is None else crop(trace.labels),
         [placed(vote) for vote in trace.votes],
     )

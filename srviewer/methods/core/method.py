@@ -51,6 +51,10 @@ class Method:
     """Rough time relative to bicubic, so that quick methods can run first."""
     models_shrinking: bool = False
     """Whether knowing the shrinking kernel changes its result."""
+    repairs: bool = False
+    """Whether it takes ``look``, ``noise``, ``quality`` and ``blur``, and reports them as ``found``."""
+    suits: Callable[[Problem], bool] | None = None
+    """Set if it is made for one kind of picture. The window offers it for those that pass this test."""
     interpolates_with: Kernel | None = None
     """Set if the method is plain interpolation, which reaches any size in one step."""
     other_presets: Mapping[str, Values] = field(default_factory=dict)

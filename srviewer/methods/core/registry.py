@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from srviewer.errors import SrviewerError
-from srviewer.methods import backprojection, cascade, gmm, interpolation, neural, vq
+from srviewer.methods import backprojection, cascade, gmm, interpolation, neural, pixel_art, vq
 from srviewer.methods.core.method import Method, Values
 from srviewer.methods.core.model import SRMODEL, Model, load_model
 from srviewer.methods.core.parameters import describe
@@ -23,6 +23,7 @@ PAPER_METHODS = ("vq", "gmm")
 RESERVED_NAMES = frozenset(
     {"image", "images", "source", "output", "pixel", "scale", "width", "height", "method", "preset"}
     | {"strength", "kernel", "kernel_sigma", "degradation", "settings", "overwrite", "progress", "checkpoint"}
+    | {"long_side", "paper", "dpi", "edges"}
 )
 """The keywords of the public functions, which would swallow a parameter of the same name."""
 
@@ -90,6 +91,7 @@ for _method in (
     gmm.GMM,
     cascade.CASCADE,
     neural.NEURAL,
+    pixel_art.PIXEL_ART,
     onnx.ONNX,
 ):
     add(_method)

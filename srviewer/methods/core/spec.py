@@ -96,6 +96,10 @@ class MethodSpec:
             )
         return check_scale(scale, self.method.scales)
 
+    def require_reachable(self, scale: float | None) -> None:
+        """Any size is reached in steps, but a model is refused where another model's scale is asked for."""
+        self.checked_scale(scale if scale in self.method.scales else None)
+
     @property
     def preset(self) -> str | None:
         return next((name for name, preset in self.method.presets.items() if preset == self.parameters), None)

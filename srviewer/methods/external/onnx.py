@@ -75,12 +75,15 @@ class OnnxEnlarger(Enlarger):
     def enlarge_at(self, tile: Plane, place: Region) -> Plane:
         """Reads the input itself, so that the network pads the image's edges as it did in training."""
         problem, scale = self._problem, self._network.scale
-        wanted = place.grown(-self.margin).overlap(Region.whole(problem.shape))
-        assert wanted is not None
+        wanted = place.grown(-self.margin)
+        wanted = wanted if problem.wraps else wanted.overlap(Region.whole(problem.shape)) or wanted
         result = np.zeros((*tile.shape[:-2], *place.scaled(scale).shape), np.float32)
         core = wanted.moved(-place.top, -place.left).scaled(scale)
         result[..., *core.slices] = self._like(tile, self._cover(wanted, problem.shape, problem.planes))
         return result
+
+    def reading(self, problem: Problem) -> Enlarger:
+        return OnnxEnlarger(self._network, problem, self._white)
 
     def _cover(self, wanted: Region, shape: tuple[int, int], read: Callable[[Region], Plane]) -> Plane:
         """One region of an image's result, from as many runs of the network as that takes."""
@@ -100,12 +103,12 @@ class OnnxEnlarger(Enlarger):
 
     def _span(self, start: int, stop: int, length: int, fixed: int) -> tuple[int, int]:
         """Along one axis, what the network must see to make ``start`` to ``stop``."""
+        first, last, step = start - self._context, stop + self._context, self._network.size_step
+        if not self._problem.wraps:
+            first, last = max(0, min(first, length - fixed)), min(length, last)
         if fixed:
-            first = max(0, min(start - self._context, length - fixed))
             return first, first + fixed
-        first = max(0, start - self._context) // self._phase * self._phase
-        step = self._network.size_step
-        return first, -(-min(length, stop + self._context) // step) * step
+        return first // self._phase * self._phase, -(-last // step) * step
 
     @staticmethod
     def _like(tile: Plane, result: Plane) -> Plane:

@@ -36,6 +36,7 @@ NEURAL = Method(
     scales=SCALES,
     cost=25,
     models_shrinking=True,
+    repairs=True,
     model_format=SRMODEL,
     training=Training(
         _train, not_trained=("model", "look", "quality", "noise", "blur"), quick={"steps": 1024}

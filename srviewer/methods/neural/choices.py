@@ -79,6 +79,12 @@ def damage_of(degradation: Degradation, scale: int) -> Damage:
     return damage.shrunk_with(degradation.shrink_kernel, scale).possible
 
 
+def found_values(damage: Damage, look: float) -> dict[str, float]:
+    """The amounts in use, as the parameters would give them."""
+    quality = quality_of(max(damage.jpeg, damage.webp))
+    return {"look": look, "noise": damage.luma_noise, "quality": quality, "blur": damage.blur}
+
+
 def describe(problem: Problem, parameters: NeuralParameters, damage: Damage, look: float) -> str:
     """Only what the user did not set, such as ``noise 4.2, quality 72, look 0.6``."""
     found = []

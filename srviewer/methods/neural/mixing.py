@@ -10,10 +10,18 @@ from srviewer.imaging.arrays import Image, colour_count
 from srviewer.imaging.limits import strips
 from srviewer.methods.common.damage import Damage, ramp
 from srviewer.methods.common.estimate import Estimate
-from srviewer.methods.core.interface import Enlarger, Problem
+from srviewer.methods.common.sprites import is_sprite
+from srviewer.methods.core.interface import Copier, Enlarger, Problem
 from srviewer.methods.core.model import Model, load_model
 from srviewer.methods.core.parameters import AUTO
-from srviewer.methods.neural.choices import choose_calm, choose_damage, choose_look, damage_of, describe
+from srviewer.methods.neural.choices import (
+    choose_calm,
+    choose_damage,
+    choose_look,
+    damage_of,
+    describe,
+    found_values,
+)
 from srviewer.methods.neural.chroma import ChromaRepair
 from srviewer.methods.neural.enlarger import NeuralEnlarger
 from srviewer.methods.neural.network import Network, TunedNetwork, shipped_network
@@ -32,6 +40,10 @@ _SLIGHT_DAMAGE = (0.05, 0.15)
 
 
 def fit(problem: Problem, parameters: NeuralParameters, progress: Progress) -> Enlarger:
+    if parameters == NeuralParameters(effort=parameters.effort) and is_sprite(problem):
+        kept = Copier(problem.scale)  # the networks take its hard steps for damage, and blotch it
+        kept.note = "square pixels, as this is pixel art (the method pixel-art smooths its diagonals)"
+        return kept
     size, own = size_for(parameters.effort), None
     if parameters.model:
         model = load_model(parameters.model)
@@ -59,6 +71,7 @@ def fit(problem: Problem, parameters: NeuralParameters, progress: Progress) -> E
         Restraint(choose_calm(problem, parameters, damage), graphics),
     )
     enlarger.note = "your model" if own else describe(problem, parameters, damage, look)
+    enlarger.found = found_values(damage, look)
     return enlarger
 
 

@@ -30,7 +30,7 @@ class NeuralParameters:
     quality: int = parameter(
         0,
         "Input's quality",
-        "The JPEG quality that the input was once saved at. Lower values smooth more; 100 means none.",
+        "The quality that the input was once compressed at. Lower values smooth more; 100 means none.",
         low=10,
         high=100,
         zero_means="auto",
