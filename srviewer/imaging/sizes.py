@@ -56,9 +56,7 @@ class Size:
     def __post_init__(self) -> None:
         sides = self.height if self.width is None else self.width
         if sum(way is not None for way in (self.scale, sides, self.long_side, self.paper)) != 1:
-            raise SrviewerError(
-                "Give the size in one way: a scale, a width or height, a long side or a paper."
-            )
+            raise SrviewerError("Give either a scale, a width or height, a long side or a paper.")
         if self.scale is not None and not (_is_number(self.scale) and 0 < self.scale <= MAX_FACTOR):
             raise SrviewerError(
                 f"The scale must be a number above 0 and up to {MAX_FACTOR}, not {self.scale!r}."
