@@ -37,6 +37,14 @@ class Camera:
         """Moved back if need be, so that the picture is never lost off the edge."""
         return Camera(min(max(self.x, 0), shape[1]), min(max(self.y, 0), shape[0]), self.zoom)
 
+    def filling(self, shape: tuple[int, int], viewport: Size) -> "Camera":
+        """Moved so that nothing past the picture's borders shows, or to its middle where that cannot be."""
+        x, y = (
+            min(max(place, half), side - half) if 2 * (half := room / 2 / self.zoom) < side else side / 2
+            for place, side, room in zip((self.x, self.y), shape[::-1], viewport, strict=True)
+        )
+        return Camera(x, y, self.zoom)
+
     def origin(self, viewport: Size) -> tuple[int, int]:
         """Where the picture's top left corner is. It is a whole device pixel, so that 100% is exact."""
         return round(viewport[0] / 2 - self.x * self.zoom), round(viewport[1] / 2 - self.y * self.zoom)

@@ -1,5 +1,6 @@
 """A result while it is being made."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,19 +9,20 @@ from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.source import Source
 from srviewer.imaging.arrays import Array
 from srviewer.imaging.tiling import Region
-from srviewer.methods.core.engine import Fitted
+from srviewer.methods.core.enlargement import Enlargement
 
 
 class Draft:
-    """A result that is still being filled in. Tiles are in input pixels, and regions in output pixels."""
+    """A result that is still being filled in, tile by tile. Regions are in output pixels."""
 
-    def __init__(self, fitted: Fitted, source: Source) -> None:
-        self.pixels = fitted.empty_output()
+    def __init__(self, enlargement: Enlargement, source: Source) -> None:
+        self.pixels = enlargement.empty_output()
         self.pyramid = Pyramid(self.pixels, source.levels, source.profile)
-        self._scale = source.scale
-        self._tiles = fitted.tiles
+        self.glimpse: Region | None = None
+        """A part that was made ahead of the tiles that it lies in."""
+        self._tiles = enlargement.tiles
         self._numbers = {tile: number for number, tile in enumerate(self._tiles)}
-        self._boxes = np.array(self._tiles) * source.scale
+        self._boxes = np.array(self._tiles)
         self._filled = np.zeros(len(self._tiles), bool)
 
     @property
@@ -28,14 +30,26 @@ class Draft:
         return float(self._filled.mean())
 
     def take_in(self, tile: Region) -> None:
-        self.pyramid.update(tile.scaled(self._scale))
+        self.pyramid.update(tile)
         self._filled[self._numbers[tile]] = True
 
+    def take_glimpse(self, region: Region) -> None:
+        self.pyramid.update(region)
+        self.glimpse = region
+
     def covers(self, region: Region) -> bool:
-        return bool(self._filled[self._touching(region)].all())
+        inside = region.overlap(Region.whole(self.pixels.shape))
+        is_glimpsed = self.glimpse is not None and self.glimpse.overlap(region) == inside
+        return is_glimpsed or bool(self._filled[self._touching(region)].all())
 
     def filled_parts(self, region: Region) -> list[Region]:
-        return [Region(*box) for box in self._boxes[self._filled & self._touching(region)].tolist()]
+        tiles = [Region(*box) for box in self._boxes[self._filled & self._touching(region)].tolist()]
+        return [*tiles, self.glimpse] if self.glimpse else tiles
+
+    def tiled_area(self, region: Region) -> int:
+        """The pixels in all the tiles that the region touches."""
+        tops, lefts, bottoms, rights = self._boxes[self._touching(region)].T
+        return int(((bottoms - tops) * (rights - lefts)).sum())
 
     def next_tiles(self, region: Region, count: int) -> list[Region]:
         """Unfilled tiles from the middle of the region outwards: those in it, or if none is, the others."""
@@ -58,3 +72,5 @@ class JobState:
 
     draft: Draft | None = None
     done: float = 0.0
+    found: Mapping[str, float] | None = None
+    """As in the result, once the method is fitted."""

@@ -1,16 +1,17 @@
 """The panes that a setup asks for."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from srviewer.comparison.drafts import JobState
+from srviewer.comparison.drafts import Draft, JobState
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
 from srviewer.comparison.setup import Mode, Pinned, Setup
 from srviewer.comparison.source import Request, Stamp
 from srviewer.imaging.metrics import Score
+from srviewer.imaging.tiling import Region
 from srviewer.methods.core.method import Method
 from srviewer.methods.core.spec import MethodSpec
 
@@ -35,6 +36,8 @@ class Pane:
     score: Score | None = None
     stale: Pyramid | None = None
     """The old picture, until the new one is ready."""
+    stale_draft: Draft | None = None
+    """The same, for a large picture that was never finished."""
     job: JobState | None = None
     error: str = ""
     stopped: bool = False
@@ -43,6 +46,11 @@ class Pane:
     @property
     def method(self) -> Method | None:
         return self.spec.method if self.spec else None
+
+    @property
+    def found(self) -> Mapping[str, float] | None:
+        """What the method has made of the parameters that were left to it, as soon as that is known."""
+        return self.result.found if self.result else self.job.found if self.job else None
 
     @property
     def is_scored(self) -> bool:
@@ -55,6 +63,12 @@ class Pane:
     @property
     def cost(self) -> float:
         return self.method.cost if self.method else 0
+
+    def take_over(self, old: "Pane", in_view: Region) -> None:
+        """Keep showing what the pane that it replaces had on the screen."""
+        self.stale = old.result.pyramid if old.result else old.stale
+        draft = old.job.draft if old.job and not old.result else None
+        self.stale_draft = draft if draft and draft.covers(in_view) else old.stale_draft
 
     def key_for(self, request: Request) -> Hashable:
         if self.method is None:

@@ -1,9 +1,11 @@
 """Pictures as the screen needs them: 8-bit sRGB, with halved copies for zooming out."""
 
+import copy
 import math
 import threading
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from srviewer.imaging.arrays import Array, Image, channel_count, colour_count, has_alpha
 from srviewer.imaging.display import to_display
@@ -27,7 +29,7 @@ class Pyramid:
         pixel_size: int = 1,
         origin: tuple[int, int] = (0, 0),
     ) -> None:
-        self.pixel_size = pixel_size
+        self.pixel_size: float = pixel_size
         """The side of one of its pixels, in output pixels."""
         self.origin = origin
         """The output pixel at its top left, as row and column."""
@@ -58,6 +60,26 @@ class Pyramid:
         for block in split(pixels.shape, _BLOCK_SIDE):
             pyramid.update(block)
         return pyramid
+
+    def magnified(self, pixel_size: float) -> "Pyramid":
+        """The same layers, with pixels of another size."""
+        other = copy.copy(self)
+        other.pixel_size = pixel_size
+        return other
+
+    @property
+    def extent(self) -> Region:
+        """The output pixels that it covers."""
+        height, width = (round(side * self.pixel_size) for side in self.layers[0].shape[:2])
+        return Region(0, 0, height, width).moved(*self.origin)
+
+    def own_pixels(self, rows: ArrayLike, columns: ArrayLike) -> tuple[Array, Array]:
+        """The rows and columns of its pixels that lie under these of the output, or are nearest to them."""
+        down, across = (
+            ((np.asarray(places) - start + 0.5) // self.pixel_size).astype(np.intp).clip(0, side - 1)
+            for places, start, side in zip((rows, columns), self.origin, self.layers[0].shape, strict=False)
+        )
+        return down, across
 
     def update(self, region: Region) -> None:
         """Take in a part of the pixels that has just been written. Any thread may call this."""

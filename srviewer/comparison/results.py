@@ -1,5 +1,6 @@
 """What a pane shows once its work is done."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from srviewer.comparison.pyramid import Pyramid
@@ -14,11 +15,11 @@ class Result:
     """In the type of the user's file."""
     pyramid: Pyramid
     fitted: Fitted | None = None
+    """Set if one step of a method made the pixels."""
     seconds: float | None = None
     """Fitting and enlarging, without the time spent waiting for other panes."""
     scores: dict[Protocol, Score | str] = field(default_factory=dict)
     """Those measured so far, or the reason why there is none."""
-
-    @property
-    def note(self) -> str:
-        return self.fitted.enlarger.note if self.fitted else ""
+    note: str = ""
+    found: Mapping[str, float] = field(default_factory=dict)
+    """The values that the method used for the parameters that can be left to it."""

@@ -9,6 +9,7 @@ from srviewer.comparison.camera import Camera
 from srviewer.imaging.degradation import Degradation
 from srviewer.imaging.files import Picture
 from srviewer.imaging.metrics import Protocol
+from srviewer.imaging.sizes import Size
 from srviewer.imaging.tiling import Region
 from srviewer.methods.core import registry
 from srviewer.methods.core.spec import MethodSpec
@@ -28,6 +29,7 @@ class Layout(StrEnum):
 
 
 def default_methods(mode: Mode) -> tuple[str, ...]:
+    """Those that are compared at first."""
     scored = registry.BASELINE_METHOD, *registry.PAPER_METHODS
     wanted = scored if mode is Mode.SCORE else (registry.PLAIN_METHOD,)
     return tuple(name for name in registry.METHODS if name in (*wanted, registry.DEFAULT_METHOD))
@@ -81,10 +83,33 @@ class Setup:
     """In ``Mode.ENLARGE``, blends from bicubic, at 0, to each method that does more than interpolate."""
     boxes: tuple[Region, ...] = ()
     """Crops for a figure, in output pixels."""
+    size: Size | None = None
+    """In ``Mode.ENLARGE`` with no truth, any size in place of ``scale``."""
+    wraps: bool = False
+    """In ``Mode.ENLARGE``, whether the image is a texture that repeats."""
+    method: str = registry.DEFAULT_METHOD
+    """The one that makes the saved result. Selecting a pane never changes it."""
 
     @property
     def protocol_in_use(self) -> Protocol:
         return self.protocol or Protocol(border=self.scale)
+
+    @property
+    def takes_any_size(self) -> bool:
+        return self.mode is Mode.ENLARGE and self.truth is None
+
+    @property
+    def size_in_use(self) -> Size:
+        return self.size if self.size and self.takes_any_size else Size(self.scale)
+
+    @property
+    def compares(self) -> bool:
+        """False while there is only the image before and after."""
+        return not self.takes_any_size or self.methods != (self.method,) or bool(self.extras)
+
+    @property
+    def usual_layout(self) -> Layout:
+        return Layout.GRID if self.compares else Layout.WIPE
 
     def spec_of(self, method: str) -> MethodSpec:
         return self.specs.get(method) or registry.resolve(method)
@@ -100,7 +125,7 @@ class View:
 
     layout: Layout = Layout.GRID
     selected: str = registry.DEFAULT_METHOD
-    """The pane that is saved, copied, shown alone, and on the right of the wipe."""
+    """The pane that is copied, shown alone, and on the right of the wipe."""
     other: str = "input"
     """The pane on the left of the wipe."""
     wipe: float = 0.5

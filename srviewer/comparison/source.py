@@ -1,6 +1,6 @@
 """From the user's files to the input and truth that every pane shares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,9 +15,13 @@ from srviewer.imaging.degradation import Degradation, crop_to_multiple
 from srviewer.imaging.files import Picture, read_image
 from srviewer.imaging.planes import Levels
 from srviewer.imaging.preparation import data_levels, fill_unusable
+from srviewer.imaging.sizes import Size
 from srviewer.methods.core.engine import pose_problem
+from srviewer.methods.core.enlargement import Enlargement
 from srviewer.methods.core.interface import SCALES, Problem
-from srviewer.runtime.parallel import Progress, share
+from srviewer.methods.core.registry import METHODS
+from srviewer.methods.core.spec import MethodSpec
+from srviewer.runtime.parallel import Progress, no_progress, share
 
 
 class Stamp(NamedTuple):
@@ -41,18 +45,20 @@ class Request:
 
     image: Stamp | Pasted
     truth: Stamp | None
-    scale: int
+    size: Size
     degradation: Degradation | None
     """None where the image is the input itself."""
     knows_kernel: bool
+    wraps: bool = False
 
     @classmethod
     def of(cls, setup: Setup, stamps: dict[Path, Stamp]) -> "Request":
         assert setup.image is not None
         image = stamps[setup.image] if isinstance(setup.image, Path) else setup.image
         if setup.mode is Mode.SCORE:
-            return cls(image, None, setup.scale, setup.degradation, setup.knows_kernel)
-        return cls(image, stamps[setup.truth] if setup.truth else None, setup.scale, None, False)
+            return cls(image, None, setup.size_in_use, setup.degradation, setup.knows_kernel)
+        truth = stamps[setup.truth] if setup.truth else None
+        return cls(image, truth, setup.size_in_use, None, False, setup.wraps)
 
     @property
     def name(self) -> str:
@@ -75,6 +81,8 @@ class Source:
     problem: Problem
     input_result: Result
     truth_result: Result | None
+    suited: tuple[str, ...] = ()
+    """The methods that are made for this kind of picture."""
 
     @property
     def name(self) -> str:
@@ -104,11 +112,33 @@ class Source:
     @property
     def shape(self) -> tuple[int, int]:
         """The rows and columns of the output."""
-        return self.problem.shape[0] * self.scale, self.problem.shape[1] * self.scale
+        height, width = self.request.size.of(self.problem.shape)
+        return height, width
+
+    @property
+    def factor(self) -> float:
+        """Output pixels to each of the input's."""
+        return self.input_result.pyramid.pixel_size
+
+    @property
+    def has_whole_scale(self) -> bool:
+        """Whether the output is ``scale`` times the input. At other sizes, ``scale`` means nothing."""
+        return self.shape == (self.problem.shape[0] * self.scale, self.problem.shape[1] * self.scale)
+
+    def enlargement(
+        self, spec: MethodSpec, strength: float = 1, progress: Progress = no_progress
+    ) -> Enlargement:
+        return Enlargement.fit(spec, self.problem, self.request.size, strength, progress)
 
 
 def load_source(request: Request, earlier: Source | None, progress: Progress) -> Source:
     """``earlier`` saves reading the same file again."""
+    if (
+        earlier
+        and request.degradation is request.truth is None
+        and replace(earlier.request, size=request.size) == request
+    ):
+        return _resized(earlier, request)
     if isinstance(request.image, Pasted):
         picture = request.image.picture
     elif earlier and earlier.request.image == request.image:
@@ -119,17 +149,27 @@ def load_source(request: Request, earlier: Source | None, progress: Progress) ->
     small, truth = _input_and_truth(request, picture.pixels, share(progress, 0.4, 0.6))
     progress(0.6)
     kernel = request.degradation.shrink_kernel if request.degradation and request.knows_kernel else None
-    problem = pose_problem(small, request.scale, kernel)
+    problem = pose_problem(small, SCALES[0], kernel, wrap=request.wraps)
     levels, profile = problem.levels, picture.metadata.icc_profile
     progress(0.8)
-    shown = Result(small, Pyramid.of(problem.image, request.scale, levels=levels, profile=profile))
+    shown = Result(small, Pyramid.of(problem.image, levels=levels, profile=profile))
     progress(0.9)
     truth_result = None if truth is None else fixed_result(truth, problem, profile)
-    return Source(request, picture, problem, shown, truth_result)
+    suited = tuple(name for name, method in METHODS.items() if method.suits and method.suits(problem))
+    return _resized(Source(request, picture, problem, shown, truth_result, suited), request)
+
+
+def _resized(source: Source, request: Request) -> Source:
+    """For the request's size, with no pixel read again."""
+    shape = source.problem.shape
+    factor = max(request.size.of(shape)) / max(shape)
+    problem = replace(source.problem, scale=int(factor) if factor in SCALES else SCALES[0])
+    shown = Result(source.input, source.input_result.pyramid.magnified(factor))
+    return replace(source, request=request, problem=problem, input_result=shown)
 
 
 def _input_and_truth(request: Request, pixels: Image, progress: Progress) -> tuple[Image, Image | None]:
-    scale = request.scale
+    scale = int(request.size.factor(pixels.shape))
     if request.degradation is not None:
         if min(pixels.shape[:2]) < scale:
             raise SrviewerError(

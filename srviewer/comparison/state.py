@@ -8,16 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from srviewer.comparison.camera import Camera, Size
-from srviewer.comparison.camera_placement import first_camera, moved_camera
+from srviewer.comparison.camera_placement import first_camera, moved_camera, settled_camera
 from srviewer.comparison.panes import INPUT, Pane, method_pane, plan_panes
 from srviewer.comparison.samples import is_sample
 from srviewer.comparison.scheduling.cache import Cache
 from srviewer.comparison.scheduling.pane_updater import MAX_CACHE_BYTES, PaneUpdater
 from srviewer.comparison.setup import Layout, Mode, Outside, Pasted, Pinned, Setup, View, default_methods
 from srviewer.comparison.source import Request, Source, Stamp, load_source
+from srviewer.imaging import sizes
 from srviewer.imaging.metrics import Protocol, Score
 from srviewer.imaging.tiling import Region
-from srviewer.methods.core.registry import BASELINE_METHOD, METHODS
+from srviewer.methods.core.interface import SCALES
+from srviewer.methods.core.registry import BASELINE_METHOD, DEFAULT_METHOD, METHODS
 from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.scheduler import Scheduler, do_nothing
 
@@ -42,16 +44,19 @@ class Comparison:
         """The one on show. While another is loading, no pane has a result."""
         self.panes: list[Pane] = []
         self.viewport: Size = (400, 400)
-        self.methods_by_mode = {mode: default_methods(mode) for mode in Mode}
-        self.updater = PaneUpdater(self.scheduler, self._region_to_fill_first, lambda: notify(Change.PANES))
+        self.methods_by_mode = {Mode.SCORE: default_methods(Mode.SCORE), Mode.ENLARGE: (DEFAULT_METHOD,)}
+        self.own_image_mode = Mode.ENLARGE
+        """The user's last choice of mode, which their own images open in."""
+        self.updater = PaneUpdater(self.scheduler, self._region_shown, lambda: notify(Change.PANES))
         self._notify = notify
         self._sources: Cache[Source] = Cache(MAX_CACHE_BYTES // 4, 8)
         self._stamps: dict[Path, Stamp] = {}
         self._loading: Request | None = None
         self._last_good = (self.setup, self.view, self._stamps)
         self._baseline: Pane | None = None
-        self._own_image_mode = Mode.ENLARGE
         self._camera_is_given = False
+        self._placed: Camera | None = None
+        """Where the camera was put for before and after, until the user moves it."""
 
     # What there is
 
@@ -93,14 +98,14 @@ class Comparison:
     def open(self, image: Path | Pasted, **changes: Any) -> None:
         """Samples are scored. The user's own images are enlarged, unless the user has chosen to score."""
         image = image if isinstance(image, Pasted) else Path(image).absolute()
-        mode = Mode.SCORE if isinstance(image, Path) and is_sample(image) else self._own_image_mode
+        mode = Mode.SCORE if isinstance(image, Path) and is_sample(image) else self.own_image_mode
         pinned = tuple(extra for extra in self.setup.extras if isinstance(extra, Pinned))
         self._stamps, self._camera_is_given = {}, False
         self.change(**{"image": image, "mode": mode, "truth": None, "extras": pinned, "boxes": ()} | changes)
 
     def choose_mode(self, mode: Mode) -> None:
         """The user's own choice, which later images follow."""
-        self._own_image_mode = mode
+        self.own_image_mode = mode
         self.change(mode=mode)
 
     def change(self, **changes: Any) -> None:
@@ -108,14 +113,33 @@ class Comparison:
         mode = changes.get("mode", self.setup.mode)
         if mode is not self.setup.mode:
             changes.setdefault("methods", self.methods_by_mode[mode])
-        if changes.get("scale", self.setup.scale) != self.setup.scale or mode is not self.setup.mode:
-            changes.setdefault("boxes", ())  # they are in the pixels of an output that is about to go
-        self._apply(dataclasses.replace(self.setup, **changes))
+        old, new = self.setup, dataclasses.replace(self.setup, **changes)
+        if "scale" in changes and "size" not in changes and new.takes_any_size:
+            new = dataclasses.replace(new, size=None)
+        if "boxes" not in changes and (new.size_in_use != old.size_in_use or mode is not old.mode):
+            new = dataclasses.replace(
+                new, boxes=()
+            )  # they are in the pixels of an output that is about to go
+        if not self.loading:
+            self._last_good = (old, self.view, self._last_good[2])
+        if new.compares != old.compares:
+            self.view = dataclasses.replace(
+                self.view, layout=new.usual_layout, selected=new.method, other=INPUT
+            )
+        self._apply(new)
+        if new.compares != old.compares:
+            self._notify(Change.VIEW)
+
+    def resize(self, size: sizes.Size) -> None:
+        if size.scale in SCALES and size.dpi is None:
+            self.change(scale=int(size.factor(())), size=None)
+        else:
+            self.change(size=size)
 
     def restore(self, setup: Setup, view: View) -> None:
         if not self.loading:
             self._last_good = (self.setup, self.view, self._stamps)
-        self._stamps, self._camera_is_given = {}, True
+        self._stamps, self._camera_is_given, self._placed = {}, True, None
         self.view = view
         self._apply(setup)
         self._notify(Change.VIEW)
@@ -136,6 +160,13 @@ class Comparison:
     def show_method(self, method: str, shown: bool = True) -> None:
         wanted = {*self.setup.methods, method} if shown else set(self.setup.methods) - {method}
         self.change(methods=tuple(name for name in METHODS if name in wanted))
+
+    def use_method(self, method: str) -> None:
+        """Choose the one that makes the saved result, and show it."""
+        wanted = {*self.setup.methods, method} if self.setup.compares else {method}
+        if self.setup.mode is Mode.ENLARGE:
+            self.change(method=method, methods=tuple(name for name in METHODS if name in wanted))
+            self.choose_pane(method)
 
     def pin(self, pane_id: str) -> str:
         pane = self.pane(pane_id)
@@ -159,7 +190,11 @@ class Comparison:
         """Set fields of ``view``."""
         if changes.get("camera") and self.source and not self.loading:
             changes["camera"] = changes["camera"].kept_on(self.source.shape)
+        if changes.get("layout", self.view.layout) is not Layout.FLIP and not self.setup.compares:
+            changes |= {"selected": self.setup.method, "other": INPUT}  # before is always on the left
         old, self.view = self.view, dataclasses.replace(self.view, **changes)
+        if "camera" in changes:
+            self._placed = None
         if dataclasses.replace(old, camera=self.view.camera) != self.view:
             self._notify(Change.VIEW)
         if old.camera != self.view.camera:
@@ -177,6 +212,7 @@ class Comparison:
     def resize_viewport(self, viewport: Size) -> None:
         if viewport != self.viewport:
             self.viewport = viewport
+            self._settle_camera()
             self._notify(Change.CAMERA)
 
     # Keeping in step
@@ -189,8 +225,19 @@ class Comparison:
         taken = {extra.id for extra in self.setup.extras}
         return next(name for number in itertools.count(1) if (name := f"{kind}-{number}") not in taken)
 
-    def _region_to_fill_first(self) -> Region:
-        return self.camera.region(self.viewport)
+    def _region_shown(self, pane_id: str) -> Region:
+        """What to fill first. A wipe hides part of each of its panes."""
+        region, view = self.camera.region(self.viewport), self.view
+        if view.layout is not Layout.WIPE:
+            return region
+        line = region.left + round(view.wipe * region.shape[1])
+        sides = {view.other: region._replace(right=line + 2), view.selected: region._replace(left=line - 2)}
+        return sides.get(pane_id, region)
+
+    def _settle_camera(self) -> None:
+        if self._placed and self.source:
+            camera = settled_camera(self._placed, self.source.shape, self.viewport)
+            self.view = dataclasses.replace(self.view, camera=camera)
 
     def _apply(self, setup: Setup) -> None:
         self.setup = setup
@@ -226,8 +273,7 @@ class Comparison:
             if same is None or same.shape != source.shape:
                 self.panes = []  # their pictures would be in the wrong place
             if not self._camera_is_given:
-                camera = moved_camera(self.view.camera, same, source) if same else first_camera(source)
-                self.view = dataclasses.replace(self.view, camera=camera)
+                self._place_camera(same, source)
         self._camera_is_given = False
         self._last_good = (self.setup, self.view, self._stamps)
         self._plan(source)
@@ -235,10 +281,20 @@ class Comparison:
             self._notify(Change.SOURCE)
             self._notify(Change.CAMERA)
 
+    def _place_camera(self, same: Source | None, source: Source) -> None:
+        compares = self.setup.compares
+        if same and (compares or not same.request.degradation):
+            camera = moved_camera(self._placed or self.view.camera, same, source, compares)
+        else:
+            camera = first_camera(source, compares)
+        self._placed = None if compares else camera
+        self.view = dataclasses.replace(self.view, camera=camera)
+        self._settle_camera()
+
     def _give_up(self, message: str = "") -> None:
         """Go back to what was on show, since what was asked for could not be loaded or was cancelled."""
         setup, view, self._stamps = self._last_good
-        if self._camera_is_given:
+        if self._camera_is_given or setup.compares != self.setup.compares:
             self.view = view
         self._apply(setup)
         self._notify(Change.VIEW)
@@ -246,10 +302,11 @@ class Comparison:
             self.scheduler.report_error(message)
 
     def _plan(self, source: Source | None) -> None:
-        old = {pane.id: pane.result.pyramid if pane.result else pane.stale for pane in self.panes}
+        old = {pane.id: pane for pane in self.panes}
         self.panes = plan_panes(self.setup) if self.setup.image else []
         for pane in self.panes:
-            pane.stale = old.get(pane.id)
+            if pane.id in old:
+                pane.take_over(old[pane.id], self._region_shown(pane.id))
         has_truth = source is not None and source.truth is not None
         self._baseline = method_pane(self.setup, BASELINE_METHOD) if has_truth else None
         view = self.view

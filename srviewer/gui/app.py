@@ -10,6 +10,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from srviewer.comparison.samples import SAMPLES
+from srviewer.comparison.setup import Mode
 from srviewer.errors import SrviewerError
 from srviewer.gui.shell.assembly import create_window
 from srviewer.gui.shell.kernel_warmup import KernelWarmup
@@ -27,9 +28,9 @@ def run(path: str | os.PathLike[str] | None = None, screenshot: str | os.PathLik
         format_for(screenshot)
     application = start_application(may_be_unseen=bool(screenshot))
     window = create_window()
-    first = Path(path) if path else SAMPLES[0].path
+    first = Path(path) if path else None
     if screenshot:
-        _take_screenshot(window, first, Path(screenshot))
+        _take_screenshot(window, first or SAMPLES[0].path, Path(screenshot))
         return 0
     launch(window, first)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler never gets a turn in Qt's loop
@@ -49,12 +50,15 @@ def start_application(may_be_unseen: bool = False) -> QApplication:
     return application
 
 
-def launch(window: MainWindow, first: Path) -> KernelWarmup:
+def launch(window: MainWindow, first: Path | None) -> KernelWarmup:
     gc.freeze()  # the libraries' objects stay for good, and looking through them would stall the window
     gc.enable()
     warmup = KernelWarmup(window.scheduler, window.events, window.banner)
     window.show()
-    QTimer.singleShot(0, window, lambda: window.files.open([first]))
+    if first is None and window.settings.mode == Mode.ENLARGE:
+        QTimer.singleShot(0, window, lambda: window.comparison.open(SAMPLES[0].path, mode=Mode.ENLARGE))
+    else:
+        QTimer.singleShot(0, window, lambda: window.files.open([first or SAMPLES[0].path]))
     return warmup
 
 

@@ -7,11 +7,15 @@ import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 from PySide6.QtCore import QByteArray
 
+from srviewer.comparison.setup import Mode
+from srviewer.comparison.state import Comparison
 from srviewer.errors import SrviewerError
+from srviewer.imaging.sizes import Size
 from srviewer.runtime.atomic import write_text
 
 FORMAT_VERSION = 1
@@ -27,6 +31,28 @@ class Settings:
     recent: list[str] = field(default_factory=list)
     geometry: str = ""
     docks: str = ""
+    mode: str = Mode.SCORE.value
+    """The one that was on show, which the next launch opens its sample in."""
+    own_image_mode: str = Mode.ENLARGE.value
+    size: dict[str, Any] = field(default_factory=dict)
+    """The keywords of a ``Size``."""
+    format: str = ""
+    """The ending of saved files. Without one, each keeps its original's."""
+    quality: int = 0
+    """0 is the format's own."""
+    lossless: str = ""
+    """``yes`` or ``no``, once the user has chosen."""
+
+    def give_to(self, comparison: Comparison) -> None:
+        if self.own_image_mode in tuple(Mode):
+            comparison.own_image_mode = Mode(self.own_image_mode)
+        with suppress(SrviewerError, TypeError):
+            comparison.resize(Size(**self.size))
+
+    def take_from(self, comparison: Comparison) -> None:
+        setup = comparison.setup
+        self.mode, self.own_image_mode = setup.mode.value, comparison.own_image_mode.value
+        self.size = (setup.size or Size(setup.scale)).names
 
     @classmethod
     def load(cls, path: Path) -> "Settings":

@@ -3,7 +3,7 @@
 import math
 import numbers
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from srviewer.errors import SrviewerError
@@ -78,6 +78,11 @@ class Size:
         if all(value is None for name, value in names.items() if name != "dpi"):
             names["scale"] = usual_scale
         return cls(**names)
+
+    @property
+    def names(self) -> dict[str, Any]:
+        """The keywords that make it again."""
+        return {name: value for name, value in asdict(self).items() if value is not None}
 
     @property
     def lengths(self) -> tuple[Length, ...]:

@@ -124,7 +124,7 @@ def _fit(problem: Problem, parameters: PixelArtParameters, progress: Progress) -
 PIXEL_ART = Method(
     "pixel-art",
     "Pixel art",
-    "For sprites: smooths diagonals, and uses only the image's own colours.",
+    "Smooths a sprite's diagonals, and uses only its own colours.",
     PixelArtParameters,
     _fit,
     scales=(1, 2, 3, 4),

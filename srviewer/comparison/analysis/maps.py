@@ -92,7 +92,7 @@ def compute_map(
 ) -> Plane:
     """One value for each pixel or block of the extent. ``rival`` is the other result for ``CLOSER``."""
     region, block = extent or (Region.whole(source.shape), 1)
-    truth, plain = source.truth, resolve(PLAIN_METHOD).fit(source.problem)
+    truth, plain = source.truth, source.enlargement(resolve(PLAIN_METHOD))
     values = np.empty([-(-side // block) for side in region.shape], np.float32)
 
     def error(result: Image | None, tile: Region) -> Plane:
@@ -102,7 +102,7 @@ def compute_map(
 
     def measure(tile: Region) -> Plane:
         if kind is DETAIL:
-            return np.subtract(*scored_planes(pixels[tile.slices], plain.render_output(tile), "y"))[0]
+            return np.subtract(*scored_planes(pixels[tile.slices], plain.render(tile), "y"))[0]
         if kind is SSIM:
             assert truth is not None
             around, inner = tile.grown(_SSIM_RADIUS), slice(_SSIM_RADIUS, -_SSIM_RADIUS)

@@ -25,17 +25,14 @@ def brightness(pixels: Image) -> Array:
 
 def shown_crop(pyramid: Pyramid, region: Region) -> Array:
     """The eight-bit pixels that a pane shows in a region of the output."""
-    top, left, bottom, right = region.moved(-pyramid.origin[0], -pyramid.origin[1])
-    size = pyramid.pixel_size
-    return pyramid.layers[0][np.ix_(np.arange(top, bottom) // size, np.arange(left, right) // size)]
+    top, left, bottom, right = region
+    return pyramid.layers[0][np.ix_(*pyramid.own_pixels(np.arange(top, bottom), np.arange(left, right)))]
 
 
 def line_profile(result: Result, start: Point, end: Point) -> tuple[Array, Array]:
     """The distance along a line and the luma of each pixel on it. Nothing is interpolated."""
     first, last = np.floor(start), np.floor(end)
     count = int(np.abs(last - first).max()) + 1
-    size = result.pyramid.pixel_size
-    columns, rows = np.floor(np.linspace(first, last, count) + 0.5).astype(np.intp).T // size
-    height, width = result.pixels.shape[:2]
-    on_line = result.pixels[rows.clip(0, height - 1), columns.clip(0, width - 1)]
+    columns, rows = np.floor(np.linspace(first, last, count) + 0.5).T
+    on_line = result.pixels[result.pyramid.own_pixels(rows, columns)]
     return np.linspace(0, np.hypot(*(last - first)), count), brightness(on_line[None])[0]

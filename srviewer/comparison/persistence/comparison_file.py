@@ -13,10 +13,11 @@ from srviewer.errors import SrviewerError
 from srviewer.imaging.degradation import Degradation
 from srviewer.imaging.files import write_image
 from srviewer.imaging.metrics import Protocol
+from srviewer.imaging.sizes import Size
 from srviewer.imaging.tiling import Region
 from srviewer.methods.core.interface import SCALES
 from srviewer.methods.core.parameters import values_of
-from srviewer.methods.core.registry import get_method, resolve
+from srviewer.methods.core.registry import DEFAULT_METHOD, get_method, resolve
 from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.atomic import atomic_write
 
@@ -115,7 +116,17 @@ def to_document(setup: Setup, view: View, folder: Path) -> dict[str, Any]:
             for box in setup.boxes
         ],
         "view": dataclasses.asdict(view),
+    } | _enlarging(setup)
+
+
+def _enlarging(setup: Setup) -> dict[str, Any]:
+    """Only what is in use, so that other comparisons still open in a release that lacks these entries."""
+    entries = {
+        "size": setup.size and setup.size.names,
+        "wraps": setup.wraps,
+        "method": setup.method != DEFAULT_METHOD and setup.method,
     }
+    return {name: value for name, value in entries.items() if value and setup.mode is Mode.ENLARGE}
 
 
 def from_document(document: Any, folder: Path) -> Saved:
@@ -133,6 +144,9 @@ def from_document(document: Any, folder: Path) -> Saved:
             truth=None if truth is None else links.read(truth, "truth", needed=True),
             mode=mode,
             scale=fields.number("scale", int, SCALES[0], SCALES[-1], 2),
+            size=_size(fields.take("size", dict, None)),
+            wraps=fields.take("wraps", bool, False),
+            method=get_method(fields.take("method", str, DEFAULT_METHOD)).name,
             degradation=_plain(Degradation(), fields.take("degradation", dict, {}), "degradation"),
             knows_kernel=fields.take("knows_kernel", bool, True),
             protocol=None if protocol is None else _plain(Protocol(), protocol, "protocol"),
@@ -157,6 +171,14 @@ def _plain(defaults: Any, entry: Any, where: str) -> Any:
     with Fields(entry, where) as fields:
         values = {name: fields.take(name, type(value), value) for name, value in values_of(defaults).items()}
     return dataclasses.replace(defaults, **values)
+
+
+def _size(entry: Any) -> Size | None:
+    if entry is None:
+        return None
+    with Fields(entry, "the size") as fields:
+        names = {field.name: fields.take(field.name, object, None) for field in dataclasses.fields(Size)}
+    return Size(**names)
 
 
 def _spec(name: str, values: Any, links: FileLinks) -> MethodSpec:

@@ -1,6 +1,7 @@
 """The work behind one pane: fit, enlarge what is in view, enlarge the rest, and score."""
 
 import dataclasses
+import math
 from collections.abc import Callable
 
 from srviewer.comparison.drafts import Draft, JobState
@@ -11,14 +12,16 @@ from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Image
 from srviewer.imaging.limits import require_room
 from srviewer.imaging.metrics import Protocol, Score, score
-from srviewer.imaging.tiling import Region
-from srviewer.runtime.parallel import Progress, share, thread_count
+from srviewer.imaging.tiling import Region, split
+from srviewer.runtime.parallel import Progress, map_parallel, share, thread_count
 from srviewer.runtime.priority import Priority, Rank
 from srviewer.runtime.scheduler import work_clock
 
 _SMALL_OUTPUT = 2**21
 """Up to so many pixels, a pane is finished and scored before a slower method starts."""
 _FITTING_SHARE = 0.2
+_WORTH_A_GLIMPSE = 1.5
+"""The view is made first, by itself, if the tiles that it touches hold so many times its pixels."""
 
 
 class Job(JobState):
@@ -39,7 +42,7 @@ class Job(JobState):
         super().__init__()
         self.protocol = protocol
         # A job is in no cycle of references, so that its pixels are freed at once and not by the collector.
-        self._pane = dataclasses.replace(pane, job=None, stale=None)
+        self._pane = dataclasses.replace(pane, job=None, stale=None, stale_draft=None)
         self._source, self._in_view, self._unfilled = source, in_view, unfilled
         self._result = pane.result
 
@@ -53,42 +56,57 @@ class Job(JobState):
         is_shown = draft is not None and draft.covers(self._in_view())
         return Priority.OUT_OF_VIEW if is_shown else Priority.IN_VIEW, self._pane.cost
 
-    def run(self, progress: Progress, deliver: Callable[[Result], None]) -> Score | str | None:
-        """Deliver the picture as soon as it is whole, and return its score or the reason for none."""
+    def run(self, progress: Progress, deliver: Callable[[Result | None], None]) -> Score | str | None:
+        """Deliver None once the view is filled, and then the picture. Return its score, or why it has none."""
 
         def report(done: float) -> None:
             self.done = done
             progress(done)
 
         if self._result is None:
-            self._result = self._enlarge(report) if self._pane.method else self._read()
+            self._result = self._enlarge(report, deliver) if self._pane.method else self._read()
             deliver(self._result)
         return self._score(self._result.pixels, report)
 
     def _read(self) -> Result:
         source = self._source
         assert self._pane.path is not None
+        if not source.has_whole_scale:
+            raise SrviewerError("A result from elsewhere is compared at ×2, ×3 or ×4. Choose its size.")
         pixels = read_at_output_size(self._pane.path, source.input.shape, source.scale)
         return fixed_result(pixels, source.problem, source.profile)
 
-    def _enlarge(self, progress: Progress) -> Result:
+    def _enlarge(self, progress: Progress, deliver: Callable[[None], None]) -> Result:
         pane, source = self._pane, self._source
         assert pane.spec is not None
         start = work_clock()
-        fitted = pane.spec.fit(source.problem, share(progress, 0, _FITTING_SHARE))
+        enlargement = source.enlargement(pane.spec, pane.strength, share(progress, 0, _FITTING_SHARE))
         sample_bytes = round((1 + self._unfilled()) * source.input.itemsize)
         require_room(source.shape + source.input.shape[2:], sample_bytes)
-        draft = self.draft = Draft(fitted, source)
+        draft = self.draft = Draft(enlargement, source)
+        self.found = enlargement.found
 
         def report(_: float) -> None:
             progress(_FITTING_SHARE + (1 - _FITTING_SHARE) * draft.filled_share)
 
+        def make(region: Region) -> None:
+            draft.pixels[region.slices] = enlargement.render(region)
+
+        def fill(tile: Region) -> None:
+            make(tile)
+            draft.take_in(tile)
+
+        if math.prod(source.shape) > _SMALL_OUTPUT:
+            view = self._in_view().overlap(Region.whole(source.shape))
+            if view and draft.tiled_area(view) > _WORTH_A_GLIMPSE * math.prod(view.shape):
+                map_parallel(make, _shared_out(view, max(enlargement.tiles[0].shape)), report)
+                draft.take_glimpse(view)
+            deliver(None)
         # A few tiles at a time, so that the order follows the camera.
         while tiles := draft.next_tiles(self._in_view(), 8 * thread_count()):
-            fitted.run(
-                report, strength=pane.strength, output=draft.pixels, tiles=tiles, on_tile=draft.take_in
-            )
-        return Result(draft.pixels, draft.pyramid, fitted, work_clock() - start)
+            map_parallel(fill, tiles, report)
+        fitted, seconds = enlargement.single_step, work_clock() - start
+        return Result(draft.pixels, draft.pyramid, fitted, seconds, {}, enlargement.note, enlargement.found)
 
     def _score(self, pixels: Image, progress: Progress) -> Score | str | None:
         truth = self._source.truth
@@ -99,3 +117,11 @@ class Job(JobState):
             return score(pixels, truth, self.protocol, progress)
         except SrviewerError as error:
             return str(error)
+
+
+def _shared_out(region: Region, largest_side: int) -> list[Region]:
+    """In a piece for each thread, or more if those would be too large to cancel quickly."""
+    side = min(largest_side, max(region.shape))
+    while len(pieces := split(region.shape, side)) < thread_count() and side > 64:
+        side = side * 7 // 8
+    return [piece.moved(region.top, region.left) for piece in pieces]

@@ -22,7 +22,7 @@ _MAX_CACHED_RESULTS = 48
 class PaneUpdater:
     """Panes with the same key, such as a method and its pinned copy, share one job and one result."""
 
-    def __init__(self, scheduler: Scheduler, in_view: Callable[[], Region], on_change: Callback) -> None:
+    def __init__(self, scheduler: Scheduler, in_view: Callable[[str], Region], on_change: Callback) -> None:
         self.cache: Cache[Result] = Cache(MAX_CACHE_BYTES, _MAX_CACHED_RESULTS)
         self._scheduler, self._in_view, self._on_change = scheduler, in_view, on_change
         self._panes: list[Pane] = []
@@ -71,7 +71,7 @@ class PaneUpdater:
         pane.error = score if isinstance(score, str) else self._errors.get(pane.key, "")
         pane.job, pane.stopped = self._jobs.get(pane.key), pane.key in self._stopped
         if pane.result or pane.error:
-            pane.stale = None
+            pane.stale = pane.stale_draft = None
 
     def _needs_work(self, pane: Pane) -> bool:
         if self._source is None or not pane.is_scored or pane.job or pane.error or pane.stopped:
@@ -80,11 +80,13 @@ class PaneUpdater:
 
     def _start(self, pane: Pane) -> None:
         assert self._source is not None
-        key, job = pane.key, Job(pane, self._source, self._protocol, self._in_view, self._unfilled)
+        in_view = partial(self._in_view, pane.id)
+        key, job = pane.key, Job(pane, self._source, self._protocol, in_view, self._unfilled)
         pane.job = self._jobs[key] = job
 
-        def keep(result: Result) -> None:
-            self._results[key] = result
+        def keep(result: Result | None) -> None:
+            if result:
+                self._results[key] = result
             for served in self._panes:
                 self._fill(served)
             self._on_change()

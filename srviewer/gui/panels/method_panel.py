@@ -3,7 +3,8 @@
 import dataclasses
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from srviewer.comparison.setup import Mode
@@ -24,6 +25,22 @@ _KNOWS_KERNEL = Parameter(
     "Methods know the kernel",
     "Methods that model the shrinking are told this kernel. Otherwise they assume bicubic.",
 )
+
+
+class _TwoColumns(QListWidget):
+    """One column would push the parameters off a small screen."""
+
+    def fit(self) -> None:
+        self.setWrapping(True)
+        cell = QSize(self.width() // 2 - 1, self.fontMetrics().height() + 7)
+        for number in range(self.count()):
+            self.item(number).setSizeHint(cell)
+        self.setFixedHeight(cell.height() * -(-self.count() // 2) + 3)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        with QSignalBlocker(self):
+            self.fit()
+        super().resizeEvent(event)
 
 
 class MethodPanel(QWidget):
@@ -70,8 +87,8 @@ class MethodPanel(QWidget):
             self._form_area.addWidget(self._forms[name])
         return self._forms[name]
 
-    def _make_list(self) -> QListWidget:
-        methods = describe(QListWidget(), "Methods", "Tick a method to show it. Choose one to set it up.")
+    def _make_list(self) -> _TwoColumns:
+        methods = describe(_TwoColumns(), "Methods", "Tick a method to show it. Choose one to set it up.")
         methods.setProperty("quiet", True)
         methods.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         methods.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -83,8 +100,7 @@ class MethodPanel(QWidget):
         item = self.items[method.name] = QListWidgetItem(method.title, self.list)
         item.setToolTip(plain_tip(method.summary))
         item.setCheckState(Qt.CheckState.Unchecked)
-        self.list.ensurePolished()
-        self.list.setFixedHeight(self.list.sizeHintForRow(0) * self.list.count() + 2)
+        self.list.fit()
 
     def _toggle(self, item: QListWidgetItem) -> None:
         name, shown = list(self.items)[self.list.row(item)], item.checkState() == Qt.CheckState.Checked
@@ -134,6 +150,7 @@ class MethodPanel(QWidget):
         spec, presets = setup.spec_of(method.name), list(method.presets)
         self.title.setText(method.title)
         self.summary.setText(method.summary)
+        self.summary.setVisible(setup.mode is Mode.SCORE)
         self._preset_row.setVisible(bool(method.other_presets))
         if presets != [self.preset.itemText(number) for number in range(self.preset.count())]:
             self.preset.clear()

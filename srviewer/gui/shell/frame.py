@@ -13,7 +13,7 @@ from srviewer.gui.widgets.theme import Appearance
 
 MENUS = ("File", "View", "Methods", "Analyse", "Learn", "Help")
 _AREAS = {
-    "left": (Qt.DockWidgetArea.LeftDockWidgetArea, QSize(274, 400)),
+    "left": (Qt.DockWidgetArea.LeftDockWidgetArea, QSize(298, 400)),
     "right": (Qt.DockWidgetArea.RightDockWidgetArea, QSize(340, 400)),
     "bottom": (Qt.DockWidgetArea.BottomDockWidgetArea, QSize(600, 160)),
 }
@@ -28,6 +28,7 @@ class Frame(QMainWindow):
         """Keys and gestures that no menu entry has, and what they do."""
         self._menus: dict[str, QMenu] = {}
         self._before_presenting: tuple[QByteArray, QByteArray] | None = None
+        self._put_aside: list[Dock] = []
         self.setDockOptions(QMainWindow.DockOption.AllowTabbedDocks)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.South)
         self.setCorner(Qt.Corner.BottomLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
@@ -112,6 +113,18 @@ class Frame(QMainWindow):
         action = self.add_action(menu, title, toggle, shortcut, tip, checkable=True)
         dock.visibilityChanged.connect(action.setChecked)
         return dock
+
+    def put_docks_aside(self) -> None:
+        """Close all that are not on the left, until ``bring_docks_back``."""
+        left = Qt.DockWidgetArea.LeftDockWidgetArea
+        shown = [dock for dock in self.docks if not dock.isHidden() and self.dockWidgetArea(dock) != left]
+        self._put_aside += shown
+        for dock in shown:
+            dock.hide()
+
+    def bring_docks_back(self) -> None:
+        while self._put_aside:
+            self._put_aside.pop(0).show()
 
     def set_presenting(self, presenting: bool) -> None:
         """Give the whole screen to the panes, and afterwards put everything back."""

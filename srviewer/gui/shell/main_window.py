@@ -12,6 +12,7 @@ from srviewer.comparison.state import Comparison
 from srviewer.gui.dialogs.batch_dialog import BatchDialog
 from srviewer.gui.dialogs.file_opener import FileOpener, local_paths
 from srviewer.gui.dialogs.save_dialog import SaveDialog
+from srviewer.gui.enlarging.side_panel import SidePanel
 from srviewer.gui.events import Events
 from srviewer.gui.panels.method_panel import MethodPanel
 from srviewer.gui.settings import Settings, pack, settings_path, unpack
@@ -38,17 +39,20 @@ class MainWindow(Frame):
         self.set_theme(self.settings.theme)
         self.pane_menu_hooks: list[Callable[[QMenu, Pane], None]] = []
 
+        self._was_plain = False
         middle = QWidget()
         self.events, self.workers, self.banner = Events(self), Workers(self), Banner(middle)
         self.scheduler = Scheduler(
             self.workers.spawn, self.workers.post, self.events.tasks_changed.emit, self.banner.warn
         )
         self.comparison = Comparison(self.scheduler, self.events.announce)
+        self.settings.give_to(self.comparison)
         self.viewer = Viewer(self.comparison, self.events)
         self.grid, self.status = PaneGrid(self.viewer, self.appearance), StatusBar(self.viewer)
         self.files = FileOpener(self, self.comparison, self.events, self.banner, self.settings)
         self.toolbar = Toolbar(self.comparison, self.events, self.files, self.save)
         self.method_panel = MethodPanel(self.comparison, self.events)
+        self.side_panel = SidePanel(self.comparison, self.events, self.method_panel, self.banner)
         self.top_area = column(spacing=0)
         middle.setLayout(column(self.top_area, self.grid, spacing=0, grows=self.grid))
         self.setCentralWidget(middle)
@@ -58,6 +62,7 @@ class MainWindow(Frame):
         self.viewer.menu_requested.connect(self._show_pane_menu)
         self.files.batch_requested.connect(self.enlarge_many)
         self.events.source_changed.connect(self._show_title)
+        self.events.setup_changed.connect(self._clear_the_way)
         self.appearance.presenting_changed.connect(self._match_presenting)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
         self._show_title()
@@ -70,6 +75,7 @@ class MainWindow(Frame):
         self.appearance.theme_changed.emit()
 
     def save(self) -> None:
+        self.side_panel.finish_editing()
         if self.comparison.source:
             self.show_dialog(SaveDialog(self, self.comparison, self.banner))
 
@@ -98,6 +104,15 @@ class MainWindow(Frame):
     def _show_title(self) -> None:
         source = self.comparison.source
         self.setWindowTitle(f"{source.name} – srviewer" if source else "srviewer")
+
+    def _clear_the_way(self) -> None:
+        """Before and after have no use for the panels that were open for scoring and teaching."""
+        setup = self.comparison.setup
+        if not (setup.compares or self._was_plain):
+            self.put_docks_aside()
+        elif not setup.takes_any_size and not self.appearance.presenting:
+            self.bring_docks_back()
+        self._was_plain = not setup.compares
 
     def _match_presenting(self) -> None:
         set_style_flag(self.banner, "large", self.appearance.presenting)
@@ -143,6 +158,8 @@ class MainWindow(Frame):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.isVisible():
+            self.bring_docks_back()
+            self.settings.take_from(self.comparison)
             self.settings.geometry, self.settings.docks = map(pack, self.layout_state())
             self.settings.save(self._settings_file)
         self.scheduler.close()

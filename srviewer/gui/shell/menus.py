@@ -96,7 +96,8 @@ def add_view_entries(window: MainWindow) -> Dock[ScoresPanel]:
     tip = "Fill the screen with the panes, and make their labels large."
     add("View", "Present", lambda: window.set_presenting(not window.appearance.presenting), "F11", tip)
     menu.addSeparator()
-    window.add_dock("methods", "Methods", lambda _: window.method_panel, "left", True, "Ctrl+M")
+    tip = "The panel on the left: the size, the repairs and the methods."
+    window.add_dock("methods", "Settings", lambda _: window.side_panel, "left", True, "Ctrl+M", tip)
     tip = "A table of the scores, to sort and copy."
     make_scores = partial(ScoresPanel, viewer, window.banner)
     return window.add_dock("scores", "Scores", make_scores, shortcut="Ctrl+T", tip=tip)
@@ -135,8 +136,8 @@ def _escape(window: MainWindow) -> None:
         window.comparison.cancel()
     elif window.banner.text:
         window.banner.hide()
-    elif window.comparison.view.layout is not Layout.GRID:
-        window.comparison.look(layout=Layout.GRID)
+    elif window.comparison.view.layout is not window.comparison.setup.usual_layout:
+        window.comparison.look(layout=window.comparison.setup.usual_layout)
     else:
         window.set_presenting(False)
 

@@ -97,6 +97,6 @@ def _summary(source: Source) -> str:
 def _value_text(pane: Pane, x: int, y: int) -> str:
     if pane.result is None:
         return "…"
-    size, pixels = pane.result.pyramid.pixel_size, pane.result.pixels
-    values = pixels[y // size : y // size + 1, x // size : x // size + 1].ravel()
+    pixels = pane.result.pixels
+    values = np.ravel(pixels[pane.result.pyramid.own_pixels(y, x)])
     return ",".join(f"{value:.4g}" if pixels.dtype.kind == "f" else str(value) for value in values)

@@ -50,14 +50,14 @@ class Toolbar(QToolBar):
         self.layouts = Segments(LAYOUTS, lambda layout: comparison.look(layout=layout))
         for layout, segment in self.layouts.buttons.items():
             segment.setIcon(icon(layout.value))
-        self.save = button(" Save result", "Save the selected pane's method at any size (Ctrl+S).", save)
+        self.save = button(" Save result", "Save the enlarged image (Ctrl+S).", save)
         self.save.setIcon(icon("save", "white"))
         self.save.setProperty("primary", True)
         scale_label = label("Scale", muted=True)
-        for widget in (
-            *(self.open, self.samples, _gap(), self.mode, _gap(), scale_label, self.scale),
-            *(_gap(stretches=True), self.layouts, _gap(), self.save),
-        ):
+        for widget in (self.open, self.samples, _gap(), self.mode, _gap()):
+            self.addWidget(widget)
+        self._for_scoring = self.addWidget(scale_label), self.addWidget(self.scale)
+        for widget in (_gap(stretches=True), self.layouts, _gap(), self.save):
             self.addWidget(widget)
         events.setup_changed.connect(self._show_state)
         events.view_changed.connect(self._show_state)
@@ -66,6 +66,8 @@ class Toolbar(QToolBar):
     def _show_state(self) -> None:
         self.mode.show_value(self._comparison.setup.mode)
         self.scale.show_value(self._comparison.setup.scale)
+        for action in self._for_scoring:
+            action.setVisible(self._comparison.setup.mode is Mode.SCORE)
         self.layouts.show_value(self._comparison.view.layout)
         self.save.setEnabled(self._comparison.source is not None)
 

@@ -112,6 +112,9 @@ class MethodView(DockView):
             self._show_notice("None of the methods on show has anything for this view.", offer=True)
             return
         self.pane_id = pane.id
+        if source and not source.has_whole_scale:
+            self._show_notice("This view shows one step of a method. Choose the size ×2, ×3 or ×4.")
+            return
         if pane.result and source:
             self._result = pane.result
             key, work = self.request(pane, pane.result, source)

@@ -122,6 +122,6 @@ class StepsView(MethodView):
 def _thumbnail(pyramid: Pyramid, camera: Camera) -> QIcon:
     y = (camera.y - pyramid.origin[0]) / pyramid.pixel_size
     x = (camera.x - pyramid.origin[1]) / pyramid.pixel_size
-    side, pixels = _THUMBNAIL_PIXELS // pyramid.pixel_size, pyramid.layers[0]
+    side, pixels = int(_THUMBNAIL_PIXELS // pyramid.pixel_size), pyramid.layers[0]
     crop = pixels[window_around((pixels.shape[0], pixels.shape[1]), y, x, side).slices]
     return tile_icon(QPixmap.fromImage(image_from(crop).scaled(192, 192, Qt.AspectRatioMode.KeepAspectRatio)))

@@ -9,7 +9,16 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.source import size_text
 from srviewer.comparison.state import Comparison
-from srviewer.gui.widgets.controls import ElidedLabel, button, column, icon_button, label, plain_tip, row
+from srviewer.gui.widgets.controls import (
+    ElidedLabel,
+    button,
+    column,
+    holding,
+    icon_button,
+    label,
+    plain_tip,
+    row,
+)
 from srviewer.imaging.metrics import METRICS, Score
 from srviewer.workflows.scores import best_pane, conditions, gain_over
 
@@ -37,13 +46,19 @@ class Caption(QFrame):
         )
         self.closer = icon_button("close", "Remove pane", "Remove this pane.", self.close_requested.emit)
         first = row(self.number, self.title, self.chooser, self.best, self.note, self.closer, grows=self.note)
-        second = row(self.score, self.time, grows=self.time)
-        self.setLayout(column(first, second, spacing=1, margins=(8, 3, 8, 1)))
+        self._scores = holding(row(self.score, self.time, grows=self.time))
+        self.setLayout(column(first, self._scores, spacing=1, margins=(8, 3, 8, 1)))
 
     def describe(
         self, pane: Pane, comparison: Comparison, picture_label: str, score_text: str | None
     ) -> None:
         result, number = pane.result if score_text is None else None, comparison.panes.index(pane) + 1
+        is_plain = not comparison.setup.compares
+        for part in (self.number, self._scores):
+            part.setVisible(not is_plain)
+        if is_plain:
+            self._describe_plainly(pane, comparison, picture_label)
+            return
         self.number.setText(str(number))
         self.number.setToolTip(f"Press {number} to see this pane alone." if number < 10 else "")
         self.title.setText(pane.title)
@@ -63,6 +78,15 @@ class Caption(QFrame):
         if pane.score and score_text is None:
             lines += ["PSNR, its gain over bilinear, and SSIM.", conditions(comparison.setup)]
         self.setToolTip(plain_tip("\n".join(filter(None, lines))))
+
+    def _describe_plainly(self, pane: Pane, comparison: Comparison, picture_label: str) -> None:
+        source = comparison.source
+        shape = source and (source.shape if pane.method else source.input.shape)
+        self.title.setText("After" if pane.method else "Before")
+        self.note.setText(picture_label or (size_text(shape) if shape else ""))
+        self.best.hide()
+        self.closer.hide()
+        self.setToolTip(plain_tip("\n".join(filter(None, (pane.title, _note(pane))))))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.clicked.emit()

@@ -58,7 +58,8 @@ class Layer(pg.ImageItem):
             held = roomy
             self._held = number, age, held
             self.setImage(np.ascontiguousarray(pixels[held.slices]), autoLevels=False, levels=None)
-        self._smooth = span * zoom != 1 and (number > 0 or span * zoom < 1)
+        is_uneven = span % 1 != 0 and span * zoom < 3  # repeated, its pixels would visibly differ in size
+        self._smooth = span * zoom != 1 and (number > 0 or span * zoom < 1 or is_uneven)
         self.setTransform(QTransform(step, 0, 0, step, left + held.left * step, top + held.top * step))
 
     def render(self) -> None:

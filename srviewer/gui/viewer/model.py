@@ -93,13 +93,13 @@ class Viewer(QObject):
     # What the user asks for
 
     def select(self, pane_id: str) -> None:
-        if self.comparison.view.layout is Layout.GRID:
+        if self.comparison.view.layout is Layout.GRID and self.comparison.setup.compares:
             self.comparison.choose_pane(pane_id)
 
     def toggle_alone(self, pane_id: str) -> None:
         view = self.comparison.view
         is_alone = view.layout is Layout.FLIP and view.selected == pane_id
-        self.comparison.choose_pane(pane_id, Layout.GRID if is_alone else Layout.FLIP)
+        self.comparison.choose_pane(pane_id, self.comparison.setup.usual_layout if is_alone else Layout.FLIP)
 
     def zoom_by(self, factor: float, around: tuple[float, float] | None = None) -> None:
         """Around a point of the picture; by default the mouse, or else the middle."""

@@ -6,7 +6,6 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from srviewer.comparison.panes import INPUT
-from srviewer.comparison.setup import Layout
 from srviewer.comparison.state import Comparison
 from srviewer.gui.viewer.canvas import Canvas
 from srviewer.gui.viewer.tools import PaneEvent, PaneTool
@@ -24,8 +23,8 @@ class Overview(PaneTool):
     def area(self, canvas: Canvas) -> QRectF | None:
         """Where it is in that pane. It stays away while much of the picture is in view."""
         source, visible = self._comparison.source, self._comparison.visible_region
-        in_grid = self._comparison.view.layout is Layout.GRID
-        if not (canvas.pane.id == INPUT and in_grid and source and visible):
+        is_usual = self._comparison.view.layout is self._comparison.setup.usual_layout
+        if not (canvas.pane.id == INPUT and is_usual and source and visible):
             return None
         (height, width), room = source.shape, canvas.size()
         if visible.shape[0] * visible.shape[1] > _LARGEST_SHARE_IN_VIEW * height * width:

@@ -25,14 +25,14 @@ class PaneCanvas(Canvas):
     def __init__(self, parent: QWidget, viewer: Viewer, pane: Pane) -> None:
         self._gestures: Gestures | None = None  # Qt sends events while the view is being built
         super().__init__(parent, pane)
-        self.viewer, self.draft = viewer, Layer()
+        self.viewer, self.stale_draft, self.draft = viewer, Layer(), Layer()
         self._overlays: list[Layer] = []
         self._stale_since: float | None = None
         self._progress_shown = (False, 0)
         self._drawn: object = None
         self._gestures = Gestures(self, viewer)
-        self.addItem(self.picture)
-        self.addItem(self.draft)
+        for layer in (self.picture, self.stale_draft, self.draft):
+            self.addItem(layer)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         # ``refresh`` asks for each frame. Left to itself, the scene would ask for a second one.
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
@@ -51,14 +51,18 @@ class PaneCanvas(Canvas):
         replacement = viewer.replacement(pane)
         draft = pane.job.draft if pane.job and not pane.result else None
         self.picture.show_picture(replacement or self._own_picture(pane))
-        self._stale_since = None if pane.result else self._stale_since or time.monotonic()
+        is_shown = pane.result or (draft and draft.glimpse)
+        self._stale_since = None if is_shown else self._stale_since or time.monotonic()
         self._progress_shown = faded, _ = self._progress(pane)
         self.picture.setOpacity(_STALE_OPACITY if faded else 1)
-        self.draft.show_picture(draft.pyramid if draft else None)
-        age = draft.filled_share if draft else 0
-        self.draft.clip = self._filled_area(draft) if draft else None
+        for layer, shown in ((self.stale_draft, None if faded else pane.stale_draft), (self.draft, draft)):
+            layer.show_picture(shown.pyramid if shown else None)
+            layer.clip = self._filled_area(shown) if shown else None
+        # Seen through a transparent picture, the old one would give it a rim.
+        self.picture.clip = QRegion(self.rect()) - self.draft.clip if self.draft.clip else None
+        age = draft.filled_share + bool(draft.glimpse) if draft else 0
         self._show_overlays(viewer.overlays(pane))
-        layers = (self.picture, self.draft, *self._overlays)
+        layers = (self.picture, self.stale_draft, self.draft, *self._overlays)
         drawn = (camera, comparison.viewport, self._progress_shown, [layer.generation for layer in layers])
         if drawn == self._drawn:
             return  # most news is of another pane
@@ -70,7 +74,7 @@ class PaneCanvas(Canvas):
 
     def let_go(self) -> None:
         """A hidden pane is not refreshed, so it must not keep its old pictures alive."""
-        for layer in (self.picture, self.draft, *self._overlays):
+        for layer in (self.picture, self.stale_draft, self.draft, *self._overlays):
             layer.show_picture(None)
 
     def show_progress(self) -> None:
@@ -85,7 +89,7 @@ class PaneCanvas(Canvas):
         is_recent = time.monotonic() - (self._stale_since or 0) < _GRACE_SECONDS
         draft, visible = pane.job.draft if pane.job else None, self.viewer.comparison.visible_region
         tiles = len(draft.filled_parts(visible)) if draft and visible else 0
-        return pane.stopped or pane.stale is None or not is_recent, tiles
+        return pane.stopped or not (pane.stale or pane.stale_draft) or not is_recent, tiles
 
     def _own_picture(self, pane: Pane) -> Pyramid | None:
         source = self.viewer.comparison.source

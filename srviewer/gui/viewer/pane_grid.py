@@ -74,7 +74,8 @@ class PaneGrid(QWidget):
     def _lay_out(self) -> None:
         view, had_focus = self.comparison.view, self._has_focus()
         pane_ids = [pane.id for pane in self.comparison.panes if pane.id in self.widgets]
-        caption_height = 62 if self._appearance.presenting else 2 * self.fontMetrics().height() + 14
+        lines = 2 if self.comparison.setup.compares else 1
+        caption_height = lines * (24 if self._appearance.presenting else self.fontMetrics().height()) + 14
         places = arrange(pane_ids, view, self.size(), caption_height)
         self._shown = list(places)
         for pane_id, place in places.items():

@@ -26,10 +26,10 @@ class PaneView:
         self.caption.choice_requested.connect(self._offer_other_panes)
 
     def place(self, place: Place, large: bool) -> None:
-        view = self._comparison.view
+        view, compares = self._comparison.view, self._comparison.setup.compares
         self.caption.setGeometry(place.caption)
-        self.caption.chooser.setVisible(view.layout is not Layout.GRID)
-        set_style_flag(self.caption, "selected", self._id == view.selected)
+        self.caption.chooser.setVisible(view.layout is not Layout.GRID and compares)
+        set_style_flag(self.caption, "selected", self._id == view.selected and compares)
         set_style_flag(self.caption, "large", large)
         self.canvas.setGeometry(place.picture)
         self._uncovered = place.uncovered or self.canvas.rect()

@@ -165,9 +165,9 @@ class Segments(QWidget):
 
 
 class Fold(QWidget):
-    """A heading that opens and closes what is under it."""
+    """A heading that opens and closes what is under it. Without ``content``, its owner does that."""
 
-    def __init__(self, title: str, tip: str, content: QWidget, heading: bool = False) -> None:
+    def __init__(self, title: str, tip: str, content: QWidget | None, heading: bool = False) -> None:
         super().__init__()
         self.content = content
         self.toggle = button(title, tip)
@@ -176,9 +176,10 @@ class Fold(QWidget):
         self.toggle.setProperty("quiet", True)
         self.toggle.setProperty("heading", heading)
         self.toggle.toggled.connect(self._show_content)
-        self.setLayout(column(self.toggle, content))
+        self.setLayout(column(*filter(None, (self.toggle, content))))
         self._show_content(False)
 
     def _show_content(self, shown: bool) -> None:
-        self.content.setVisible(shown)
+        if self.content:
+            self.content.setVisible(shown)
         self.toggle.setIcon(icon("down" if shown else "right"))

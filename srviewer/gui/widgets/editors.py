@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QSizePolicy, QSlider, QWidget
+from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QSizePolicy, QSlider, QStyle, QWidget
 
 from srviewer.gui.widgets import prompts
 from srviewer.gui.widgets.controls import (
@@ -22,6 +22,9 @@ from srviewer.gui.widgets.controls import (
 from srviewer.methods.core.parameters import AUTO, Parameter
 
 _SLIDER_STEPS = 100
+_HANDLE_WIDTH = 14
+_SHORT_NAME = 96
+"""In pixels. A name that is no wider shares its line with the slider."""
 _AUTO_STOP = -0.01
 """Where the controls keep auto: one step below zero."""
 _WIDEST_SLIDER_RANGE = 10**6
@@ -42,8 +45,17 @@ class ComboBox(QComboBox):
         self.setMinimumWidth(134)
 
 
-class _Slider(QSlider):
+class Slider(QSlider):
     wheelEvent = _ignore_wheel
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A click on the groove brings the handle there."""
+        along = round(event.position().x()) - _HANDLE_WIDTH // 2
+        span = self.minimum(), self.maximum()
+        handle = QStyle.sliderPositionFromValue(*span, self.value(), self.width() - _HANDLE_WIDTH)
+        if event.button() == Qt.MouseButton.LeftButton and abs(along - handle) > _HANDLE_WIDTH // 2:
+            self.setValue(QStyle.sliderValueFromPosition(*span, along, self.width() - _HANDLE_WIDTH))
+        super().mousePressEvent(event)
 
 
 class SpinBox(QDoubleSpinBox):
@@ -123,6 +135,9 @@ class NumberEditor(Editor):
     def __init__(self, field: Parameter) -> None:
         super().__init__(field)
         self._stops, self._value = slider_stops(field), field.default
+        on_one_line = (
+            self.name.sizeHint().width() <= _SHORT_NAME and field.high <= 1000 and not field.logarithmic
+        )
         self.box = describe(SpinBox(), field.label, field.help)
         self.box.setDecimals(0 if field.kind == "integer" else 8)
         self.box.setRange(self._stops[0], field.high)
@@ -130,14 +145,18 @@ class NumberEditor(Editor):
         if field.kind == "number":
             self.box.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
         self.box.setKeyboardTracking(False)
-        self.box.setFixedWidth(84)
+        self.box.setFixedWidth(66 if on_one_line else 84)
         self.box.valueChanged.connect(self._take)
-        self.slider = describe(_Slider(Qt.Orientation.Horizontal, self), field.label, field.help)
+        self.slider = describe(Slider(Qt.Orientation.Horizontal, self), field.label, field.help)
         self.slider.setRange(0, len(self._stops) - 1)
         self.slider.setPageStep(max(len(self._stops) // 10, 1))
         self.slider.setVisible(field.logarithmic or field.high - field.low < _WIDEST_SLIDER_RANGE)
         self.slider.valueChanged.connect(lambda stop: self._take(self._stops[stop]))
-        self.setLayout(column(row(self.name, self.box), self.slider, spacing=1))
+        if on_one_line:
+            self.name.setFixedWidth(_SHORT_NAME)
+            self.setLayout(row(self.name, self.slider, self.box, spacing=4))
+        else:
+            self.setLayout(column(row(self.name, self.box), self.slider, spacing=1))
 
     def show_value(self, value: Any) -> None:
         if value == self._value and self.box.hasFocus():

@@ -43,8 +43,7 @@ class Loupe(PaneTool):
         frame.moveCenter(canvas.to_widget(x, y))
         frame.moveTopLeft(QPointF((frame.topLeft() * ratio).toPoint()) / ratio)
         painter.fillRect(frame, QColor(colours().surround))
-        extent = Region.whole(pyramid.layers[0].shape).scaled(pyramid.pixel_size).moved(*pyramid.origin)
-        if inside := seen.overlap(extent):
+        if inside := seen.overlap(pyramid.extent):
             image = image_from(shown_crop(pyramid, inside))
             corner = frame.topLeft() + QPointF(inside.left - seen.left, inside.top - seen.top) * zoom
             painter.drawImage(QRectF(corner, QSizeF(image.size()) * zoom), image)
@@ -62,6 +61,8 @@ class PixelGrid(PaneTool):
         if canvas.magnification < _GRID_FROM or pane.result is None or visible is None:
             return
         size = pane.result.pyramid.pixel_size
+        if size % 1:  # the input's pixels do not lie on the output's grid
+            return
         area = canvas.region_rect(visible)
         columns = [
             canvas.to_widget(x, 0).x() for x in range(visible.left, visible.right + 1) if x % size == 0
@@ -82,7 +83,7 @@ class PixelGrid(PaneTool):
         pane, visible = self._viewer.shown_in_place_of(canvas.pane), self._viewer.comparison.visible_region
         if pane.result is None or visible is None or self._viewer.replacement(pane):
             return []
-        pixels, size = pane.result.pixels, pane.result.pyramid.pixel_size
+        pixels, size = pane.result.pixels, int(pane.result.pyramid.pixel_size)
         cells = visible.under(size)
         letters = {"uint8": 3, "uint16": 5}.get(pixels.dtype.name, 7)
         needed = font_size * max(1.25 * channel_count(pixels), 0.65 * letters) + 4

@@ -188,7 +188,7 @@ class SpectrumView(PanePlot):
         if self._latest.request((measure, region, *((pane.title, result) for pane, result in shown)), work):
             self.show_curves([], "Power (dB)" if measure == _POWER else "dB")
             self.meaning.setText(_SPECTRUM_MEANINGS[measure])
-            self.limit.setValue(0.5 / source.scale)
+            self.limit.setValue(0.5 / source.factor)
 
     def rest(self) -> None:
         super().rest()

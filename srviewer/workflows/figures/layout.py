@@ -76,7 +76,9 @@ def lay_out(content: Content) -> Page:
     overview_room = max(overview.shape[1], cell)
     name = content.source.name.rpartition(".")[0] or content.source.name
     letters = _LETTERS_PER_LINE * overview_room // cell
-    write(textwrap.wrap(f"{name}, ×{content.source.scale}", letters, max_lines=2), overview, overview_room)
+    write(
+        textwrap.wrap(f"{name}, ×{content.source.factor:.3g}", letters, max_lines=2), overview, overview_room
+    )
 
     top, first_left = gap, 3 * gap + overview_room
     for box, zoom, height, colour in zip(content.boxes, zooms, heights, BOX_COLOURS, strict=False):

@@ -1,0 +1,1 @@
+"""Enlarge my image: the size, the repairs, the strip of files and saving."""
