@@ -4,7 +4,7 @@ import numpy as np
 
 import srviewer
 from srviewer.comparison.camera import Camera
-from srviewer.comparison.drafts import Draft
+from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.setup import Pasted
 from srviewer.comparison.state import Comparison
 from srviewer.imaging.files import Metadata, Picture
@@ -13,20 +13,21 @@ from srviewer.imaging.files import Metadata, Picture
 def test_every_panes_view_is_filled_before_the_rest_and_the_pixels_are_the_same(loop, monkeypatch):
     monkeypatch.setenv("SRVIEWER_THREADS", "1")
     pixels = np.random.default_rng(0).integers(0, 256, (1000, 1000), np.uint8)
-    comparison, order, take_in = Comparison(loop.scheduler), [], Draft.take_in
+    comparison, order, update = Comparison(loop.scheduler), [], Pyramid.update
     comparison.open(Pasted(Picture(pixels, Metadata(), [])), methods=())
     loop.finish()
 
-    def record(draft, tile):
-        order.append((draft, tile.scaled(2).overlap(comparison.visible_region) is not None))
-        take_in(draft, tile)
+    def record(pyramid, region):
+        order.append((pyramid, region))
+        update(pyramid, region)
 
-    monkeypatch.setattr(Draft, "take_in", record)
+    monkeypatch.setattr(Pyramid, "update", record)
     comparison.look(camera=Camera(1500, 1250, 1))
     comparison.change(methods=("backprojection", "bicubic"))
     loop.finish()
-    assert [in_view for _, in_view in order] == [True] * 4 + [False] * 28
-    assert order[0][0].pixels is comparison.pane("bicubic").result.pixels
+    pyramids = [comparison.pane(name).result.pyramid for name in ("bicubic", "backprojection")]
+    assert order[:2] == [(pyramid, comparison.visible_region) for pyramid in pyramids]
+    assert len(order) == 2 + 32
     for name in comparison.setup.methods:
         np.testing.assert_array_equal(comparison.pane(name).result.pixels, srviewer.upscale(pixels, 2, name))
 

@@ -57,7 +57,7 @@ class Job(JobState):
         return Priority.OUT_OF_VIEW if is_shown else Priority.IN_VIEW, self._pane.cost
 
     def run(self, progress: Progress, deliver: Callable[[Result | None], None]) -> Score | str | None:
-        """Deliver None once the view is filled, and then the picture. Return its score, or why it has none."""
+        """Deliver None once the view is filled, then the picture. Return its score, or why it has none."""
 
         def report(done: float) -> None:
             self.done = done
@@ -102,6 +102,7 @@ class Job(JobState):
                 map_parallel(make, _shared_out(view, max(enlargement.tiles[0].shape)), report)
                 draft.take_glimpse(view)
             deliver(None)
+            report(0)  # another pane's view may be more urgent now
         # A few tiles at a time, so that the order follows the camera.
         while tiles := draft.next_tiles(self._in_view(), 8 * thread_count()):
             map_parallel(fill, tiles, report)

@@ -40,9 +40,8 @@ class SidePanel(QWidget):
         tip = "Put other methods beside this one, and see all their settings."
         self.compare = Fold("Compare methods", tip, None, heading=True)
         self.compare.toggle.clicked.connect(lambda: self._unfold(self.compare.toggle.isChecked()))
-        size = column(label("Size", heading=True), self.sizes)
         ticks = row(*self.kinds.values(), self.seamless, None, spacing=14)
-        plain = column(size, self.repairs, ticks, self._method_row, spacing=12, margins=(12, 4, 12, 0))
+        plain = column(self.sizes, self.repairs, ticks, self._method_row, spacing=12, margins=(12, 4, 12, 0))
         self._enlarging = holding(column(plain, column(self.compare, margins=(6, 0, 6, 0)), spacing=8))
         self._rest = QWidget()
         layout = column(self._enlarging, methods, self._rest, spacing=0, grows=methods)

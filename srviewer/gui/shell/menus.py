@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu
 
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.samples import SAMPLES
-from srviewer.comparison.setup import Layout
+from srviewer.comparison.setup import Layout, Mode
 from srviewer.comparison.source import size_text
 from srviewer.gui.dialogs.help_dialogs import AboutDialog, KeysDialog
 from srviewer.gui.panels.scores_panel import ScoresPanel
@@ -97,7 +97,9 @@ def add_view_entries(window: MainWindow) -> Dock[ScoresPanel]:
     add("View", "Present", lambda: window.set_presenting(not window.appearance.presenting), "F11", tip)
     menu.addSeparator()
     tip = "The panel on the left: the size, the repairs and the methods."
-    window.add_dock("methods", "Settings", lambda _: window.side_panel, "left", True, "Ctrl+M", tip)
+    side = window.add_dock("methods", "Methods", lambda _: window.side_panel, "left", True, "Ctrl+M", tip)
+    headings = {Mode.SCORE: "Methods", Mode.ENLARGE: "Size"}
+    window.events.setup_changed.connect(lambda: side.heading.setText(headings[comparison.setup.mode]))
     tip = "A table of the scores, to sort and copy."
     make_scores = partial(ScoresPanel, viewer, window.banner)
     return window.add_dock("scores", "Scores", make_scores, shortcut="Ctrl+T", tip=tip)

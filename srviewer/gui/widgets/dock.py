@@ -43,7 +43,8 @@ class Dock(QDockWidget, Generic[Content]):
         closer = icon_button(
             "close", f"Close {title}", "Close this panel. The menus bring it back.", self.close
         )
-        self.title_bar = holding(row(label(title, heading=True), None, closer, margins=(12, 5, 6, 1)))
+        self.heading = label(title, heading=True)
+        self.title_bar = holding(row(self.heading, None, closer, margins=(12, 5, 6, 1)))
         self.setTitleBarWidget(self.title_bar)
         self.visibilityChanged.connect(self._note_visibility)
 

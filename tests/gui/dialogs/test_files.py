@@ -102,7 +102,7 @@ def test_a_file_edited_on_disk_is_recomputed(enlarging, settle, photo, qtbot):
             lambda value=value: (enlarging.comparison.source.input == value).all(), timeout=30_000
         )
         settle(enlarging)
-        assert (enlarging.comparison.pane("bicubic").result.pixels == value).all()
+        assert (enlarging.comparison.selected.result.pixels == value).all()
 
 
 def test_recent_files_outlast_the_window(enlarging, make_window, settle):
@@ -289,6 +289,7 @@ def test_a_jpeg_is_recognised_and_the_choice_can_be_overridden(empty_window, set
     PIL.Image.open(photo).save(photo.with_suffix(".jpg"), quality=60)
     drop(empty_window, photo.with_suffix(".jpg"))
     settle(empty_window)
+    QTest.mouseClick(empty_window.side_panel.compare.toggle, LEFT)
     note = empty_window.grid.caption("neural").note
     assert "quality" in note.text()
     QTest.keyClick(empty_window.method_panel.form.editors["input"].box, Key.Key_Down)

@@ -212,6 +212,8 @@ def test_auto_lies_one_step_below_zero(window, settle):
 
 def test_each_mode_keeps_its_methods_and_enlarging_shows_no_scores(window, settle):
     QTest.mouseClick(window.toolbar.mode.buttons[Mode.ENLARGE], LEFT)
+    assert pane_ids(window) == ["input", DEFAULT_METHOD]
+    QTest.mouseClick(window.side_panel.compare.toggle, LEFT)
     settle(window)
     assert pane_ids(window) == ["input", "bicubic", DEFAULT_METHOD]
     assert window.grid.caption("bicubic").score.text() == "256 × 192"
@@ -239,6 +241,7 @@ def test_the_scale_and_the_shrinking_controls_make_the_input(window, settle, pho
 def test_strength_blends_from_bicubic(empty_window, settle, drop, photo):
     drop(empty_window, photo)
     settle(empty_window)
+    QTest.mouseClick(empty_window.side_panel.compare.toggle, LEFT)
     QTest.keyClick(empty_window.method_panel.strength.slider, Key.Key_Home)
     settle(empty_window)
     plain, blended = (
