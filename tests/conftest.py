@@ -13,6 +13,7 @@ from srviewer.comparison.samples import SAMPLES
 from srviewer.errors import Cancelled
 from srviewer.imaging.files import read_image
 from srviewer.runtime.scheduler import Scheduler
+from srviewer.workflows import origins
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile(
@@ -24,6 +25,15 @@ settings.register_profile(
     suppress_health_check=HealthCheck,
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_records(tmp_path_factory):
+    """Batches note where their results came from. Those of tests must not reach the user's records."""
+    folder = tmp_path_factory.mktemp("records")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(origins, "records_folder", lambda: folder)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -37,13 +37,15 @@ def evaluate(
     from srviewer.workflows import evaluation
     from srviewer.workflows.datasets import find_dataset
 
-    if csv is not None:
-        require_writable(csv, overwrite=overwrite)
     specs, scale = options.choose_specs(names, settings, scale)
     degradation = options.degradation_from(kernel=kernel, sigma=sigma, noise=noise, jpeg=jpeg, seed=seed)
 
     with progress_bar("Evaluating") as progress:
         dataset = find_dataset(folder, scale, inputs)
+        if csv is not None:
+            images = [path for case in dataset.cases for path in (case.truth, case.input) if path]
+            models = [path for spec in specs.values() for path in spec.files.values()]
+            require_writable(csv, overwrite=overwrite, inputs=images + models)
         if dataset.is_paired and (noise or jpeg):
             raise SrviewerError(
                 "These inputs are ready-made. For --noise or --jpeg, name the folder of truths."

@@ -31,10 +31,8 @@ def train(
 ) -> None:
     """Train a model on your own images. Use it with --set model=MODEL."""
     from srviewer.methods.core.registry import DEFAULT_TRAINED_METHOD, resolve
-    from srviewer.runtime.atomic import require_writable
     from srviewer.workflows import training
 
-    require_writable(output, overwrite=overwrite)
     values: dict[str, Any] = options.parse_settings(settings)
     method = method or DEFAULT_TRAINED_METHOD
     resolve(method, values)  # so that no setting is taken for one of train's own keywords

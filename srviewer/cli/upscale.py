@@ -43,21 +43,27 @@ def upscale(
         Option("--format", metavar="ENDING", help="Such as png, for a folder. [default: each source's]"),
     ] = None,
     quality: Annotated[
-        int | None, Option(metavar="1..100", help="For JPEG [default: 95] and WebP [default: lossless].")
+        int | None, Option(metavar="1..100", help="For JPEG [default: 95], AVIF [80], WebP and JPEG XL.")
     ] = None,
+    lossless: Annotated[
+        bool | None,
+        Option(
+            "--lossless/--lossy", help="For WebP and JPEG XL. [default: lossy for a lossy WebP, AVIF or HEIC]"
+        ),
+    ] = None,
+    keep_gps: Annotated[bool, Option("--keep-gps", help="Keep the position in the metadata.")] = False,
     recursive: Annotated[
         bool, Option("-r", "--recursive", help="Take the images in subfolders too.")
     ] = False,
     overwrite: Overwrite = False,
 ) -> None:
-    """Enlarge images, keeping their depth, colours and metadata."""
-    from srviewer.imaging.files import format_for, read_header
+    """Enlarge images, keeping their frames, depth, colours and metadata."""
+    from srviewer.imaging.files import SaveOptions, format_for, read_header
 
     if to_file := _names_a_file(output, sources):
         with quiet_decoders():
             read_header(sources[0])  # a refusal need not wait for the methods to load
 
-    from srviewer.imaging.files.formats import check_quality
     from srviewer.imaging.sizes import Size
     from srviewer.methods.core.registry import resolve
     from srviewer.workflows.batch import enlarge_file, run_batch
@@ -71,19 +77,22 @@ def upscale(
     )
     suffix = None if ending is None else "." + ending.lstrip(".")
     wanted_format = None if suffix is None else format_for(f"*{suffix}")
-    check_quality(quality)
+    options = SaveOptions(quality, lossless, keep_gps)
 
     if to_file:
         if wanted_format not in (None, format_for(output)):
             raise SrviewerError(f"--format {ending} does not agree with the name {output}.")
         item = Item(sources[0], Path(output))
         with progress_bar("Enlarging") as progress:
-            _report(enlarge_file(item, recipe, overwrite=overwrite, quality=quality, progress=progress))
+            _report(enlarge_file(item, recipe, overwrite=overwrite, options=options, progress=progress))
         return
-    items = plan_batch(sources, Path(output), recipe.size.label, suffix=suffix, recursive=recursive)
+    items, passed_over = plan_batch(
+        sources, Path(output), recipe.size.label, suffix=suffix, recursive=recursive, overwrite=overwrite
+    )
+    note((f"{path}: {reason}." for path, reason in passed_over), "Passed over")
     with progress_bar("Enlarging") as progress:
         outcomes = run_batch(
-            items, recipe, overwrite=overwrite, quality=quality, progress=progress, on_outcome=_report
+            items, recipe, overwrite=overwrite, options=options, progress=progress, on_outcome=_report
         )
     failures = [outcome.error for outcome in outcomes if outcome.error]
     if len(items) > 1:
@@ -93,7 +102,7 @@ def upscale(
 
 
 def _names_a_file(output: str, sources: list[Path]) -> bool:
-    from srviewer.imaging.files import READABLE_SUFFIXES
+    from srviewer.imaging.files import is_image_name
 
     if not output:
         raise SrviewerError("-o needs the name of a file or a folder.")
@@ -101,7 +110,7 @@ def _names_a_file(output: str, sources: list[Path]) -> bool:
         return False
     if len(sources) == 1 and not os.path.isdir(sources[0]) and Path(output).suffix:  # noqa: PTH112
         return True
-    if Path(output).suffix.lower() in READABLE_SUFFIXES or os.path.exists(output):  # noqa: PTH110
+    if is_image_name(output) or os.path.exists(output):  # noqa: PTH110
         raise SrviewerError(f"-o must name a folder here, and {output} names a file.")
     return False
 

@@ -25,7 +25,7 @@ def window(
             f"There is no file {file}." if file.suffix else f"There is no command or file {file}."
         )
     if screenshot is not None:
-        require_writable(screenshot, overwrite=overwrite)
+        require_writable(screenshot, overwrite=overwrite, inputs=[file] if file else [])
     from srviewer.gui.libraries import load_libraries
 
     load_libraries()

@@ -95,7 +95,7 @@ class Source:
 
     @property
     def profile(self) -> bytes | None:
-        return self.picture.metadata.icc_profile
+        return self.picture.metadata.profile
 
     @property
     def scale(self) -> int:
@@ -150,7 +150,7 @@ def load_source(request: Request, earlier: Source | None, progress: Progress) ->
     progress(0.6)
     kernel = request.degradation.shrink_kernel if request.degradation and request.knows_kernel else None
     problem = pose_problem(small, SCALES[0], kernel, wrap=request.wraps)
-    levels, profile = problem.levels, picture.metadata.icc_profile
+    levels, profile = problem.levels, picture.metadata.profile
     progress(0.8)
     shown = Result(small, Pyramid.of(problem.image, levels=levels, profile=profile))
     progress(0.9)

@@ -9,6 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
+from srviewer.comparison.outside_files import files_in_use
 from srviewer.comparison.samples import SAMPLES
 from srviewer.comparison.setup import Mode
 from srviewer.errors import SrviewerError
@@ -17,6 +18,7 @@ from srviewer.gui.shell.kernel_warmup import KernelWarmup
 from srviewer.gui.shell.main_window import FIRST_SIZE, MainWindow
 from srviewer.gui.widgets.qimage import picture_from
 from srviewer.imaging.files import format_for, write_image
+from srviewer.runtime.atomic import require_writable
 
 _SWITCH_SECONDS = 0.0005
 """Each call into Qt gives up Python's lock. At the usual 5 ms, getting it back from a worker drops frames."""
@@ -77,6 +79,7 @@ def _take_screenshot(window: MainWindow, first: Path, target: Path) -> None:
             raise SrviewerError(
                 window.banner.text or f"{first} is not one image, so there is nothing to show."
             )
+        require_writable(target, overwrite=True, inputs=files_in_use(window.comparison))
         write_image(target, picture_from(window.grab().toImage()).pixels, overwrite=True)
     finally:
         window.hide()  # so that closing leaves the user's settings as they were

@@ -1,6 +1,6 @@
 """What counts as an image."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,17 @@ Image = NDArray[Any]
 """Rows × columns, with an optional last axis: grey, grey + alpha, RGB or RGBA. Alpha is straight."""
 Plane = NDArray[np.float32]
 """Working pixels: contiguous, black at 0 and white at 1. A stack of planes has the channel first."""
+
+
+class Levels(NamedTuple):
+    """The pixel values that stand for 0 and 1 in the planes, and for black and white on the screen."""
+
+    black: float
+    white: float
+
+    @classmethod
+    def of_type(cls, image: Image) -> "Levels":
+        return cls(0.0, type_white(image.dtype))
 
 
 def as_image(image: Any, name: str = "image") -> Image:

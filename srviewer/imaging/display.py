@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from srviewer.imaging.arrays import Image, colour_count, type_white
+from srviewer.imaging.arrays import Image, Levels, colour_count, type_white
 from srviewer.imaging.limits import strips
-from srviewer.imaging.planes import Levels
 from srviewer.imaging.profiles import to_srgb
 
 

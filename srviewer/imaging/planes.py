@@ -1,10 +1,10 @@
 """Between an image's own pixels and the float planes that methods work on."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from srviewer.imaging.arrays import Array, Image, Plane, channel_count, colour_count, type_white
+from srviewer.imaging.arrays import Array, Image, Levels, Plane, channel_count, colour_count, type_white
 from srviewer.runtime.compiler import compiled
 from srviewer.runtime.simd import peek, poke
 
@@ -13,17 +13,6 @@ LUMA_WEIGHTS = (0.299, 0.587, 0.114)
 TO_YCBCR = np.array([LUMA_WEIGHTS, (-0.168736, -0.331264, 0.5), (0.5, -0.418688, -0.081312)], np.float32)
 """From RGB, as JPEG has it."""
 _RED, _BLUE = np.float32(LUMA_WEIGHTS[0]), np.float32(LUMA_WEIGHTS[2])
-
-
-class Levels(NamedTuple):
-    """The pixel values that stand for 0 and 1 in the planes, and for black and white on the screen."""
-
-    black: float
-    white: float
-
-    @classmethod
-    def of_type(cls, image: Image) -> "Levels":
-        return cls(0.0, type_white(image.dtype))
 
 
 def to_planes(image: Image, levels: Levels) -> Plane:

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from srviewer.imaging.arrays import Array, Image, colour_count, has_alpha
+from srviewer.imaging.arrays import Array, Image, Levels, colour_count, has_alpha
 from srviewer.imaging.limits import strips
-from srviewer.imaging.planes import Levels
 from srviewer.imaging.tiling import Region, cut, split
 from srviewer.runtime.parallel import map_parallel
 

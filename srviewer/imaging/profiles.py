@@ -2,13 +2,12 @@
 
 import io
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from srviewer.imaging.arrays import Image, colour_count
-from srviewer.imaging.limits import lenient_pillow
+from srviewer.imaging.arrays import Image, colour_count, type_white
+from srviewer.imaging.limits import strips
 
 
 def profile_space(profile: bytes | None) -> str:
@@ -30,22 +29,23 @@ def to_srgb(pixels: Image, profile: bytes | None) -> Image:
     return result.reshape(pixels.shape)
 
 
-def separations_to_srgb(path: Path, profile: bytes | None, plain: Image) -> Image:
-    """A CMYK file, upright, as it prints. OpenImageIO's ``plain`` conversion ignores the profile."""
-    from PIL import ImageOps, JpegImagePlugin, TiffImagePlugin
+def inks_to_srgb(inks: Image, profile: bytes | None) -> Image:
+    """CMYK as it prints, if there is a profile to say how, and else by the plain formula."""
+    import PIL.Image
 
-    if (transform := _transform(profile)) is None:
-        return plain
-    with lenient_pillow(), path.open("rb") as stream:
-        is_jpeg = stream.read(2) == b"\xff\xd8"
-        stream.seek(0)
-        try:
-            inks = (JpegImagePlugin.JpegImageFile if is_jpeg else TiffImagePlugin.TiffImageFile)(stream)
-            ImageOps.exif_transpose(inks, in_place=True)
-            converted = np.array(transform.apply(inks))
-        except (OSError, SyntaxError, ValueError):
-            return plain
-    return converted if converted.shape == plain.shape else plain
+    white = type_white(inks.dtype)
+    transform = _transform(profile) if profile_space(profile) == "CMYK" else None
+    result = np.empty((*inks.shape[:2], 3), inks.dtype)
+    for strip in strips(inks.shape):
+        cover = inks[strip] / np.float32(white)
+        if transform is None:
+            light = (1 - cover[..., :3]) * (1 - cover[..., 3:])
+        else:
+            eight_bit = (cover.clip(0, 1) * 255 + 0.5).astype(np.uint8)
+            image = PIL.Image.frombytes("CMYK", cover.shape[1::-1], eight_bit.tobytes())
+            light = np.asarray(transform.apply(image)) / np.float32(255)
+        result[strip] = light * white + 0.5 * (inks.dtype.kind == "u")
+    return result
 
 
 def _apply(transform: Any, pixels: Image) -> Image:

@@ -10,16 +10,26 @@ from pathlib import Path
 from srviewer.errors import SrviewerError
 
 
-def require_writable(path: Path, *, overwrite: bool = False) -> None:
-    """Say why ``path`` cannot be written. Call it before long work, so that none is wasted."""
+class AlreadyExists(SrviewerError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} already exists. Choose another name, or allow overwriting.")
+
+
+def require_writable(path: Path, *, overwrite: bool = False, inputs: Iterable[Path] = ()) -> None:
+    """Say why ``path`` cannot be written. Call it before long work, so that none is wasted.
+
+    The work's own ``inputs`` are never replaced.
+    """
     try:
+        if is_one_of(path, inputs):
+            raise SrviewerError(f"{path} is the source itself. Choose another name for the result.")
         if path.exists():
             if not path.is_file():
                 raise SrviewerError(
                     f"Cannot write {path}: it is {'a folder' if path.is_dir() else 'no file'}."
                 )
             if not overwrite:
-                raise SrviewerError(f"{path} already exists. Choose another name, or allow overwriting.")
+                raise AlreadyExists(path)
             if not os.access(path, os.W_OK):
                 raise SrviewerError(f"Cannot write {path}: it is read-only.")
         if not path.parent.is_dir():
@@ -44,10 +54,14 @@ def atomic_write(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
             yield draft
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())
-        require_writable(path, overwrite=overwrite)  # it may have appeared meanwhile
-        with suppress(OSError):
-            shutil.copymode(target, hidden)
+        if overwrite:
+            with suppress(OSError):
+                shutil.copymode(target, hidden)
+        else:  # of two writers that reach here at once, only one can make the name
+            target.touch(exist_ok=False)
         hidden.replace(target)
+    except FileExistsError:
+        raise AlreadyExists(path) from None
     except OSError as error:
         raise _failure(path, error) from error
     finally:

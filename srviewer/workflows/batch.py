@@ -5,26 +5,30 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from enum import Enum
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from srviewer.errors import Cancelled, SrviewerError
-from srviewer.imaging.files import format_for, read_header, read_image, write_image
+from srviewer.imaging.files import SaveOptions, read_header
 from srviewer.imaging.files.formats import PathLike
-from srviewer.imaging.limits import available_memory, require_room
-from srviewer.runtime.atomic import require_writable
-from srviewer.runtime.parallel import Progress, no_progress, share, thread_count
+from srviewer.imaging.limits import available_memory
+from srviewer.runtime.atomic import AlreadyExists
+from srviewer.runtime.parallel import Progress, no_progress, thread_count
 from srviewer.workflows.batch_plan import Item
+from srviewer.workflows.origins import record_origin
+from srviewer.workflows.saving import save_enlarged
 from srviewer.workflows.upscaling import Recipe
 
-_READ, _ENLARGED = 0.05, 0.6
 _REPORT_SECONDS = 0.05
+State = Enum("State", "DONE EXISTS FAILED")
 
 
 @dataclass(frozen=True)
 class Outcome:
     item: Item
+    state: State = State.DONE
     shape: tuple[int, ...] = ()
     notes: tuple[str, ...] = ()
     error: str = ""
@@ -39,17 +43,21 @@ def upscale_file(
     *,
     overwrite: bool = False,
     quality: int | None = None,
+    lossless: bool | None = None,
+    keep_gps: bool = False,
     settings: Mapping[str, Any] | None = None,
     progress: Progress = no_progress,
     **options: Any,
 ) -> list[str]:
-    """``upscale`` from file to file, keeping the metadata. Returns notes on anything that was converted.
+    """``upscale`` from file to file, with every frame and tag. Returns notes on anything that was converted.
 
     ``quality`` is the output file's. A method's parameter of that name goes in ``settings``.
     """
-    item = Item(Path(source), Path(output))
     recipe = Recipe.given(method, settings or {}, scale=scale, **options)
-    return list(enlarge_file(item, recipe, overwrite=overwrite, quality=quality, progress=progress).notes)
+    saving = SaveOptions(quality, lossless, keep_gps)
+    return save_enlarged(
+        Path(source), recipe, Path(output), overwrite=overwrite, options=saving, progress=progress
+    )
 
 
 def enlarge_file(
@@ -57,27 +65,14 @@ def enlarge_file(
     recipe: Recipe,
     *,
     overwrite: bool = False,
-    quality: int | None = None,
+    options: SaveOptions | None = None,
     progress: Progress = no_progress,
 ) -> Outcome:
-    """Read, enlarge and write, with the metadata. Whatever can be refused is refused before the work."""
-    header = read_header(item.source)
-    shape = recipe.size.of(header.shape)
-    if item.replaces_source:
-        raise SrviewerError(f"{item.output} is the source itself. Choose another name for the result.")
-    require_writable(item.output, overwrite=overwrite)
-    format_for(item.output).require_size(shape)
-    require_room(shape, header.sample_bytes)
-    picture = read_image(item.source)
-    notes = list(picture.notes)
-    result = recipe.apply(picture.pixels, share(progress, _READ, _ENLARGED), notes)
-    metadata = picture.metadata.scaled(*(result.shape[axis] / picture.pixels.shape[axis] for axis in (1, 0)))
-    del picture
-    writing = share(progress, _ENLARGED, 1)
-    notes += write_image(
-        item.output, result, metadata, overwrite=overwrite, quality=quality, progress=writing
+    shape = recipe.size.of(read_header(item.source).shape)
+    notes = save_enlarged(
+        item.source, recipe, item.output, overwrite=overwrite, options=options, progress=progress
     )
-    return Outcome(item, result.shape, tuple(notes))
+    return Outcome(item, State.DONE, shape, tuple(notes))
 
 
 def run_batch(
@@ -85,7 +80,7 @@ def run_batch(
     recipe: Recipe,
     *,
     overwrite: bool = False,
-    quality: int | None = None,
+    options: SaveOptions | None = None,
     progress: Progress = no_progress,
     on_outcome: Callable[[Outcome], None] = lambda outcome: None,
 ) -> list[Outcome]:
@@ -93,7 +88,8 @@ def run_batch(
 
     Both callbacks are called on the caller's thread, and outcomes come in the items' order.
     """
-    sizes = [_output_bytes(item, recipe, progress) for item in items]
+    measures = [_measure(item, recipe, progress) for item in items]
+    sizes = [frame_bytes * frames for frame_bytes, frames in measures]
     shares, stopping = [0.0] * len(items), threading.Event()
 
     def follow(number: int, done: float) -> None:
@@ -104,11 +100,11 @@ def run_batch(
     outcomes: list[Outcome] = []
     finished, total = 0, sum(sizes)
     # An encoder keeps only one core busy, so two files are under way at a time if memory allows.
-    at_once = min(2, thread_count()) if 8 * max(sizes, default=0) < available_memory() else 1
+    at_once = min(2, thread_count()) if 8 * max(measures, default=(0, 0))[0] < available_memory() else 1
     with ThreadPoolExecutor(at_once, "srviewer-batch") as pool:
         try:
             futures = [
-                pool.submit(_attempt, item, recipe, overwrite, quality, partial(follow, number))
+                pool.submit(_attempt, item, recipe, overwrite, options, partial(follow, number))
                 for number, item in enumerate(items)
             ]
             for number, future in enumerate(futures):
@@ -124,23 +120,30 @@ def run_batch(
     return outcomes
 
 
-def _attempt(item: Item, recipe: Recipe, overwrite: bool, quality: int | None, progress: Progress) -> Outcome:
+def _attempt(
+    item: Item, recipe: Recipe, overwrite: bool, options: SaveOptions | None, progress: Progress
+) -> Outcome:
+    state = State.FAILED
     try:
         item.output.parent.mkdir(parents=True, exist_ok=True)
-        return enlarge_file(item, recipe, overwrite=overwrite, quality=quality, progress=progress)
+        outcome = enlarge_file(item, recipe, overwrite=overwrite, options=options, progress=progress)
     except SrviewerError as error:
-        message = str(error)
+        state, message = State.EXISTS if isinstance(error, AlreadyExists) else state, str(error)
     except OSError as error:
         message = f"Cannot write in {item.output.parent}: {error.strerror}."
     except MemoryError:
         message = "There is not enough memory. Choose a smaller size."
-    return Outcome(item, error=message if str(item.source) in message else f"{item.source}: {message}")
+    else:
+        record_origin(item.output, item.source)
+        return outcome
+    return Outcome(item, state, error=message if str(item.source) in message else f"{item.source}: {message}")
 
 
-def _output_bytes(item: Item, recipe: Recipe, progress: Progress) -> int:
+def _measure(item: Item, recipe: Recipe, progress: Progress) -> tuple[int, int]:
+    """The bytes of one enlarged frame, and the number of frames."""
     progress(0)
     try:
         header = read_header(item.source)
     except SrviewerError:
-        return 1
-    return math.prod(recipe.size.of(header.shape)) * header.sample_bytes
+        return 1, 1
+    return math.prod(recipe.size.of(header.shape)) * header.sample_bytes, header.frames

@@ -7,10 +7,7 @@ from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Image
 from srviewer.imaging.files import format_for, write_image
 from srviewer.runtime.atomic import is_one_of, require_writable
-from srviewer.runtime.parallel import Progress, share
-from srviewer.workflows.upscaling import Recipe
-
-_ENLARGING_SHARE = 0.7
+from srviewer.runtime.parallel import Progress
 
 
 def check_target(source: Source, path: Path, shape: tuple[int, ...]) -> None:
@@ -22,20 +19,12 @@ def check_target(source: Source, path: Path, shape: tuple[int, ...]) -> None:
         raise SrviewerError(f"{path.name} is the original. Choose another name for the result.")
 
 
-def save_enlarged(
-    source: Source, recipe: Recipe, path: Path, overwrite: bool, progress: Progress
-) -> list[str]:
-    """Enlarge the image as it was opened, never its shrunk copy. Returns what had to be converted."""
-    pixels = recipe.apply(source.picture.pixels, share(progress, 0, _ENLARGING_SHARE))
-    return save_pixels(source, pixels, path, overwrite, share(progress, _ENLARGING_SHARE, 1))
-
-
 def save_pixels(
     source: Source, pixels: Image, path: Path, overwrite: bool, progress: Progress, *, shrunk: bool = False
 ) -> list[str]:
     """Pixels that were made from the ``shrunk`` copy are back at the original's resolution already."""
     height, width = source.picture.pixels.shape[:2]
-    metadata = source.picture.metadata
+    metadata = source.picture.metadata.with_levels(pixels, source.levels)
     if not shrunk:
         metadata = metadata.scaled(pixels.shape[1] / width, pixels.shape[0] / height)
     return source.picture.notes + write_image(path, pixels, metadata, overwrite=overwrite, progress=progress)

@@ -20,6 +20,7 @@ from srviewer.imaging.tiling import spread
 from srviewer.methods.core.interface import SMALLEST_TRAINING_SIDE, TrainingSet
 from srviewer.methods.core.model import Model
 from srviewer.methods.core.registry import DEFAULT_TRAINED_METHOD, METHODS, get_method, resolve
+from srviewer.runtime.atomic import require_writable
 from srviewer.runtime.parallel import Progress, no_progress, share, single_threaded_blas
 
 Source = Image | str | os.PathLike[str]
@@ -75,7 +76,11 @@ def train_to_file(
 ) -> Model:
     """As ``train``, with a checkpoint beside the output until the model is saved."""
     checkpoint = output.with_name(f"{output.name}.checkpoint")
-    model = train(images, *arguments, checkpoint=checkpoint, **options)
+    sources = list(_expanded(images))
+    inputs = [source for source in sources if isinstance(source, Path)]
+    require_writable(output, overwrite=overwrite, inputs=inputs)
+    require_writable(checkpoint, overwrite=True, inputs=inputs)
+    model = train(sources, *arguments, checkpoint=checkpoint, **options)
     model.save(output, overwrite)
     checkpoint.unlink(missing_ok=True)
     return model

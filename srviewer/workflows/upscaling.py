@@ -7,6 +7,7 @@ from typing import Any
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Image, as_image
 from srviewer.imaging.degradation import known_kernel
+from srviewer.imaging.footage import Footage
 from srviewer.imaging.kernels import Kernel
 from srviewer.imaging.limits import require_room
 from srviewer.imaging.sizes import Length, Size
@@ -97,8 +98,8 @@ class Recipe:
         spec = resolve(method, {**keywords, **settings})
         return cls.of(spec, Size.given(spec.checked_scale(None), **sizes), strength, kernel, edges)
 
-    def pose(self, image: Image) -> Problem:
-        return pose_problem(image, SCALES[0], self.known_kernel, wrap=self.edges == "wrap")
+    def pose(self, image: Image, footage: Footage | None = None) -> Problem:
+        return pose_problem(image, SCALES[0], self.known_kernel, wrap=self.edges == "wrap", footage=footage)
 
     def fit(self, image: Image, progress: Progress = no_progress) -> Enlargement:
         image = as_image(image)

@@ -84,7 +84,7 @@ def test_a_tiff_with_white_at_zero_is_not_a_negative(tmp_path, dtype):
     assert (read_image(tmp_path / "a.tif").pixels == np.iinfo(dtype).max - 5).all()
 
 
-@pytest.mark.parametrize(("kind", "colour"), [("assocalpha", 100), ("unassalpha", 20), ("unspecified", 20)])
+@pytest.mark.parametrize(("kind", "colour"), [("assocalpha", 100), ("unassalpha", 20)])
 def test_tiff_alpha_comes_out_straight(tmp_path, kind, colour):
     pixels = np.full((4, 5, 4), (20, 20, 20, 51), np.uint8)
     tifffile.imwrite(tmp_path / "a.tif", pixels, photometric="rgb", extrasamples=[kind])
@@ -104,24 +104,34 @@ def test_tiff_layouts(tmp_path, photo, options, factor):
     np.testing.assert_array_equal(read_image(tmp_path / "a.tif").pixels, pixels)
 
 
-def test_fluorescence_channels_are_not_taken_for_alpha(tmp_path):
-    tifffile.imwrite(
-        tmp_path / "a.tif", np.ones((8, 8, 2), np.uint16), photometric="minisblack", extrasamples=[0]
-    )
-    with pytest.raises(SrviewerError, match="2 channels"):
-        read_image(tmp_path / "a.tif")
+@pytest.mark.parametrize(("photometric", "colours"), [("minisblack", 1), ("rgb", 3)])
+def test_a_further_band_is_not_taken_for_alpha(tmp_path, photometric, colours):
+    pixels = np.ones((8, 8, colours + 1), np.uint16)
+    tifffile.imwrite(tmp_path / "a.tif", pixels, photometric=photometric, extrasamples=[0])
+    picture = read_image(tmp_path / "a.tif")
+    assert np.atleast_3d(picture.pixels).shape[2] == colours
+    assert f"{colours + 1} bands" in picture.notes[0]
 
 
-@pytest.mark.parametrize("suffix", ["tif", "png", "webp", "gif", "mpo"])
-def test_further_pages_are_mentioned(tmp_path, photo, suffix):
+@pytest.mark.parametrize(
+    ("suffix", "words"),
+    [
+        ("tif", "3 pages"),
+        ("png", "3 frames"),
+        ("webp", "3 frames"),
+        ("gif", "3 frames"),
+        ("mpo", "2 further"),
+    ],
+)
+def test_further_pages_are_mentioned(tmp_path, photo, suffix, words):
     first, *rest = (Image.fromarray(np.roll(photo, 9 * shift, 0)) for shift in range(3))
     first.save(path := tmp_path / f"a.{suffix}", save_all=True, append_images=rest, lossless=True)
     picture = read_image(path)
-    assert "3 pages" in picture.notes[0]
+    assert words in picture.notes[0]
     assert np.abs(picture.pixels[..., :3] - photo.astype(int)).mean() < 5
 
 
-@pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "webp", "bmp", "ppm"])
+@pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "webp", "bmp", "ppm", "gif", "avif"])
 @pytest.mark.parametrize("kept", [0, 0.001, 0.5, 0.97])
 def test_a_cut_file_is_refused_by_name(tmp_path, photo, suffix, kept):
     Image.fromarray(photo).save(path := tmp_path / f"cut.{suffix}")
@@ -134,7 +144,8 @@ def test_a_cut_file_is_refused_by_name(tmp_path, photo, suffix, kept):
     ("content", "cause"),
     [
         (b"<html>Not found</html>", "not a PNG"),
-        (b"\0\0\0\x18ftypheic" + bytes(40), "HEIC"),
+        (b"8BPS" + bytes(40), "Photoshop's format is not supported"),
+        (b"FUJIFILMCCD-RAW " + bytes(40), "Develop it first"),
         (None, "no such file"),
     ],
 )
@@ -185,7 +196,7 @@ def test_latin_1_text(tmp_path, photo):
     text = PngImagePlugin.PngInfo()
     text.add_text("Copyright", "© Zoë")
     Image.fromarray(photo).save(tmp_path / "a.png", pnginfo=text)
-    assert read_image(tmp_path / "a.png").metadata.tags["Copyright"] == "© Zoë"
+    assert read_image(tmp_path / "a.png").metadata.text[0].value.decode() == "© Zoë"
 
 
 def claiming_size(path, width, height):
@@ -222,7 +233,7 @@ def test_pillows_lower_limit_refuses_nothing_and_is_left_as_it_was(tmp_path, mon
     Image.fromarray(photo).save(tmp_path / "a.mpo", save_all=True, append_images=[Image.fromarray(photo)])
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
     assert read_image(stray).pixels.shape == photo.shape
-    assert "2 pages" in read_image(tmp_path / "a.mpo").notes[0]
+    assert "second picture" in read_image(tmp_path / "a.mpo").notes[0]
     assert degrade(photo, jpeg=75).shape == (48, 60, 3)
     assert Image.MAX_IMAGE_PIXELS == 10
 

@@ -1,18 +1,20 @@
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, PngImagePlugin
 
 from srviewer.errors import Cancelled, SrviewerError
-from srviewer.imaging.files import FORMATS, Metadata, read_image, write_image
+from srviewer.imaging.files import FORMATS, read_image, write_image
+from srviewer.imaging.files.metadata import held_type
 
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 LOSSLESS = [
     (entry.suffixes[0], dtype, channels)
     for entry in FORMATS
     for dtype in entry.types
+    if held_type(dtype) == dtype
     for channels in entry.channels
-    if entry.name != "JPEG"
+    if entry.lossless and entry.name != "GIF"
 ]
 
 
@@ -91,10 +93,12 @@ def test_metadata_is_kept_and_the_resolution_scaled(tmp_path, photo, source, suf
 
 @pytest.mark.parametrize("gamma", [1.0, 1.8, 2.5])
 def test_a_png_keeps_its_gamma(tmp_path, photo, gamma):
-    write_image(tmp_path / "a.png", photo, Metadata(gamma=gamma))
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add(b"gAMA", round(1e5 / gamma).to_bytes(4))
+    Image.fromarray(photo).save(tmp_path / "in.png", pnginfo=chunks)
+    write_image(tmp_path / "a.png", photo, read_image(tmp_path / "in.png").metadata)
     with Image.open(tmp_path / "a.png") as written:
-        assert written.info["gamma"] == pytest.approx(1 / gamma, abs=0.01)
-    assert read_image(tmp_path / "a.png").metadata.gamma == pytest.approx(gamma, abs=0.01)
+        assert written.info == {"gamma": pytest.approx(1 / gamma, abs=1e-5)}
 
 
 def test_a_microscope_keeps_its_calibration_and_signed_values(tmp_path):

@@ -32,7 +32,8 @@ def make(tmp_path, photo):
 
 def output_names(sources, folder, **options):
     return [
-        item.output.relative_to(folder).as_posix() for item in plan_batch(sources, folder, "x2", **options)
+        item.output.relative_to(folder).as_posix()
+        for item in plan_batch(sources, folder, "x2", **options).items
     ]
 
 
@@ -50,7 +51,7 @@ def test_two_sources_never_share_an_output(make, tmp_path):
 def test_no_source_is_replaced_even_when_overwriting(make, tmp_path):
     sources = make("a.png", "a_x2.png")
     before = [source.read_bytes() for source in sources]
-    outcomes = run_batch(plan_batch([tmp_path], tmp_path, "x2"), RECIPE, overwrite=True)
+    outcomes = run_batch(plan_batch([tmp_path], tmp_path, "x2").items, RECIPE, overwrite=True)
     assert [outcome.error for outcome in outcomes] == ["", ""]
     assert [source.read_bytes() for source in sources] == before
 
@@ -65,7 +66,8 @@ def test_nor_through_a_link(make, tmp_path, link):
 
 
 def test_subfolders_are_mirrored_and_earlier_results_left_alone(make, tmp_path):
-    make("a.png", "deep/b.png", "out/a.png")
+    make("a.png", "deep/b.png")
+    run_batch(plan_batch([tmp_path], tmp_path / "out", "x2").items, RECIPE)
     assert output_names([tmp_path], tmp_path / "out") == ["a.png"]
     assert output_names([tmp_path], tmp_path / "out", recursive=True) == ["a.png", "deep/b.png"]
 
@@ -74,7 +76,7 @@ def test_it_carries_on_past_failures(make, tmp_path):
     broken, existing, good, earlier = make("a.png", "b.png", "c.png", "out/b.png")
     broken.write_bytes(broken.read_bytes()[:99])
     before, seen = earlier.read_bytes(), []
-    items = plan_batch([broken, existing, tmp_path / "gone.png", good], tmp_path / "out", "x2")
+    items = plan_batch([broken, existing, tmp_path / "gone.png", good], tmp_path / "out", "x2").items
     errors = [outcome.error for outcome in run_batch(items, RECIPE, progress=seen.append)]
     for error, cause in zip(errors[:3], ["damaged", "already exists", "no such file"], strict=True):
         assert cause in error
@@ -100,7 +102,7 @@ def test_a_cancel_stops_work_in_hand_and_leaves_nothing_half_done(make, tmp_path
             raise Cancelled
 
     endless = Recipe.of(MethodSpec.of(dataclasses.replace(RECIPE.spec.method, fit=endless_fit), {}))
-    items = plan_batch(make("a.png", "b.png", "c.png"), tmp_path / "out", "x2")
+    items = plan_batch(make("a.png", "b.png", "c.png"), tmp_path / "out", "x2").items
     with pytest.raises(Cancelled):
         run_batch(items, endless, progress=cancel_once_started)
     assert not list((tmp_path / "out").iterdir())

@@ -45,7 +45,7 @@ class BatchDialog(WorkDialog):
     def begin(self) -> None:
         sources, suffix = self._dropped or [self.source.path], self.format.currentData()
         recipe, folder = self.fields.recipe, self.target.path
-        self.run(lambda _: plan_batch(sources, folder, recipe.size.label, suffix=suffix), self._enlarge)
+        self.run(lambda _: plan_batch(sources, folder, recipe.size.label, suffix=suffix).items, self._enlarge)
 
     def _enlarge(self, items: list[Item]) -> None:
         existing = [item.output for item in items if item.output.exists()]

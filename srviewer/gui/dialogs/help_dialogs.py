@@ -18,7 +18,7 @@ _CREDITS = {
     "(Unsplash License), and the faces of the Olivetti Research Laboratory (Samaria and Harter, 1994).",
     "Samples": " ".join(f"{sample.title}: {sample.credit}" for sample in SAMPLES),
     "Built on": "Qt through PySide6 (LGPL), pyqtgraph, NumPy, SciPy, scikit-learn, scikit-image, Numba, "
-    "OpenImageIO and Pillow.",
+    "Pillow, tifffile, imagecodecs, simplejpeg and OpenImageIO.",
 }
 
 

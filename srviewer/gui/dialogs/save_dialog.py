@@ -1,5 +1,6 @@
 """Saving one result. The dialog names the method and the size, and its defaults are ready to accept."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -17,7 +18,8 @@ from srviewer.gui.widgets import prompts
 from srviewer.gui.widgets.banner import Banner
 from srviewer.gui.widgets.controls import column, describe
 from srviewer.imaging.files.formats import WRITABLE_SUFFIXES
-from srviewer.workflows.export import check_target, save_enlarged, save_pixels
+from srviewer.workflows.export import check_target, save_pixels
+from srviewer.workflows.saving import save_enlarged
 
 
 class SaveDialog(WorkDialog):
@@ -63,11 +65,14 @@ class SaveDialog(WorkDialog):
         overwrite = path.exists()
         if overwrite and path != self.file.chosen and not prompts.confirm_replacing(self, path):
             return
-        if result and (as_shown or (not self._is_shrunk and shape == source.shape)):
+        work: Callable[..., list[str]]
+        if result and as_shown:
             work = partial(save_pixels, source, result.pixels, path, overwrite, shrunk=as_shown)
         else:
-            work = partial(save_enlarged, source, self.fields.recipe, path, overwrite)
-        self.run(work, lambda notes: self._finish(f"Saved {path}: {pane.title}, {size_text(shape)}.", notes))
+            image = source.request.path or source.picture
+            work = partial(save_enlarged, image, self.fields.recipe, path, overwrite=overwrite)
+        done = f"Saved {path}: {pane.title}, {size_text(shape)}."
+        self.run(lambda progress: work(progress=progress), lambda notes: self._finish(done, notes))
 
     def _choice(self, text: str, tip: str) -> QRadioButton:
         choice = describe(QRadioButton(text, self), text, tip)

@@ -1,5 +1,6 @@
 """Questions that need an answer before anything goes on."""
 
+import sys
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -12,7 +13,14 @@ def _patterns(suffixes: tuple[str, ...]) -> str:
     return " ".join(f"*{suffix}" for suffix in suffixes)
 
 
-IMAGES_TO_OPEN = f"Images ({_patterns(READABLE_SUFFIXES)});;All files (*)"
+def _in_any_case(suffix: str) -> str:
+    """GTK's dialog heeds case, and would hide IMG_0001.JPG. Those of Windows and macOS know no brackets."""
+    if sys.platform in ("win32", "darwin"):
+        return suffix
+    return "".join(f"[{letter}{letter.upper()}]" if letter.isalpha() else letter for letter in suffix)
+
+
+IMAGES_TO_OPEN = f"Images ({_patterns(tuple(map(_in_any_case, READABLE_SUFFIXES)))});;All files (*)"
 IMAGES_TO_SAVE = ";;".join(f"{entry.name} ({_patterns(entry.suffixes)})" for entry in FORMATS)
 
 

@@ -1,31 +1,58 @@
-"""What each file format can hold, and which files count as images."""
+"""The table of formats: how each is recognised, what it can hold, and which module reads and writes it."""
 
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from srviewer.errors import SrviewerError
+from srviewer.imaging.files.contents import DEVELOP_FIRST, Unreadable, unsupported
+from srviewer.imaging.files.metadata import Metadata
 from srviewer.imaging.limits import require_room
 
 PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class SaveOptions:
+    quality: int | None = None
+    lossless: bool | None = None
+    """With neither, a format that can be either is lossy only if the source was a lossy file of that kind."""
+    keep_gps: bool = False
+
+    def __post_init__(self) -> None:
+        if self.quality is not None and self.quality not in range(1, 101):
+            raise SrviewerError(f"The quality must be a whole number from 1 to 100, not {self.quality!r}.")
+        if self.lossless and self.quality is not None:
+            raise SrviewerError("A lossless file has no quality to set. Ask for one or the other.")
 
 
 @dataclass(frozen=True, eq=False)
 class Format:
     name: str
     suffixes: tuple[str, ...]
-    plugin: str
-    """OpenImageIO's name for it."""
+    module: str
+    signature: bytes
+    """A pattern that matches the start of a file."""
     types: tuple[str, ...] = ("uint8",)
-    """The sample types that it holds, the deepest last."""
     channels: tuple[int, ...] = (1, 2, 3, 4)
-    holds_metadata: bool = True
+    holds: tuple[str, ...] = ()
+    """The kinds of metadata, as ``conversion`` names them."""
+    quality: int | None = None
+    """The default for a lossy file, if it has such a thing."""
+    lossless: bool = True
+    """Whether it can do without a quality."""
+    animates: bool = False
+    has_pages: bool = False
     longest_side: int = 2**31 - 1
     working_bytes: int = 0
-    """The encoder's memory for each pixel, if it cannot work in strips."""
-    options: Mapping[str, str | int] = field(default_factory=dict)
+    """The encoder's memory for each pixel, where that is much more than the pixel."""
+
+    @property
+    def codec(self) -> Any:
+        return import_module(f"{__package__}.codecs.{self.module}")
 
     def require_size(self, shape: tuple[int, ...]) -> None:
         if max(shape[:2]) > self.longest_side:
@@ -35,43 +62,74 @@ class Format:
             )
         require_room(shape[:2], self.working_bytes // 2)
 
-    def options_for(self, quality: int | None) -> Mapping[str, str | int]:
-        """A quality makes a lossy file, in the formats that have such a thing."""
-        check_quality(quality)
-        if quality is None or self.plugin not in ("jpeg", "webp"):
-            return self.options
-        return {**self.options, "compression": f"{self.plugin}:{int(quality)}", "webp:method": 2}
+    def require_possible(self, options: SaveOptions) -> None:
+        if options.lossless and not self.lossless:
+            raise SrviewerError(f"{self.name} is always lossy here. Choose PNG, TIFF, WebP or JPEG XL.")
+
+    def quality_for(self, options: SaveOptions, metadata: Metadata) -> int | None:
+        """None for a lossless file."""
+        lossy = metadata.lossy if options.lossless is None else not options.lossless
+        if self.quality is None or (self.lossless and not lossy and options.quality is None):
+            return None
+        return int(options.quality or self.quality)
 
 
-_WHOLE_NUMBERS = ("uint8", "uint16")
+_DEEP = ("uint8", "uint16")
+_ANY = (*_DEEP, "uint32", "uint64", "int8", "int16", "int32", "int64", "float16", "float32", "float64")
+_BLOCKS = ("profile", "Exif", "XMP", "resolution")
 FORMATS = (
-    # Run-length deflate after a fixed filter is many times faster than libpng's search for the best one.
-    Format("PNG", (".png",), "png", _WHOLE_NUMBERS, longest_side=10**6,
-           options={"compression": "rle", "png:filter": 128}),
-    Format("JPEG", (".jpg", ".jpeg", ".jpe", ".jfif"), "jpeg", channels=(1, 3), longest_side=65500,
-           options={"compression": "jpeg:95", "jpeg:subsampling": "4:4:4"}),
-    # Deflate takes longer than enlarging does, and many scientific readers lack LZW.
-    Format("TIFF", (".tif", ".tiff"), "tiff", (*_WHOLE_NUMBERS, "float16", "float32", "float64"),
-           options={"compression": "none", "tiff:half": 1}),
-    Format("WebP", (".webp",), "webp", channels=(3, 4), longest_side=16383, working_bytes=24,
-           options={"compression": "lossless:0", "webp:method": 0}),
-    Format("BMP", (".bmp",), "bmp", channels=(1, 3), holds_metadata=False, longest_side=32767),
-    Format("PGM", (".pgm",), "pnm", _WHOLE_NUMBERS, channels=(1,), holds_metadata=False),
-    Format("PPM", (".ppm",), "pnm", _WHOLE_NUMBERS, channels=(3,), holds_metadata=False),
-    Format("PNM", (".pnm",), "pnm", _WHOLE_NUMBERS, channels=(1, 3), holds_metadata=False),
+    Format("PNG", (".png", ".apng"), "png", rb"\x89PNG", _DEEP, animates=True, longest_side=10**6,
+           holds=(*_BLOCKS, "IPTC", "text", "comment", "CICP", "colour chunks")),
+    Format("JPEG", (".jpg", ".jpeg", ".jpe", ".jfif"), "jpeg", rb"\xff\xd8\xff", channels=(1, 3),
+           holds=(*_BLOCKS, "IPTC", "comment"), quality=95, lossless=False, longest_side=65500),
+    Format("TIFF", (".tif", ".tiff"), "tiff", rb"II[*+]\0(?!....CR\x02)|MM\0[*+]", _ANY, has_pages=True,
+           holds=(*_BLOCKS, "IPTC", "TIFF tags")),
+    Format("WebP", (".webp",), "webp", rb"RIFF....WEBP", channels=(3, 4), holds=_BLOCKS, quality=85,
+           animates=True, longest_side=16383, working_bytes=24),
+    Format("AVIF", (".avif",), "avif", rb"....ftyp(....){0,8}avi[fs]", channels=(1, 3, 4),
+           holds=(*_BLOCKS, "CICP"), quality=80, lossless=False, animates=True, longest_side=16384,
+           working_bytes=40),
+    Format("JPEG XL", (".jxl",), "jxl", rb"\xff\x0a|\0\0\0\x0cJXL ", _DEEP, (1, 3, 4),
+           holds=(*_BLOCKS, "CICP"), quality=90, working_bytes=40),
+    Format("GIF", (".gif",), "gif", rb"GIF8[79]a", channels=(3, 4), holds=("comment",), animates=True,
+           longest_side=65535, working_bytes=40),
+    Format("BMP", (".bmp",), "bmp", rb"BM.{13}\0\0\0", channels=(1, 3), holds=("resolution",),
+           longest_side=32767),
+    Format("PGM", (".pgm",), "pnm", rb"P[25][\s#]", _DEEP, channels=(1,)),
+    Format("PPM", (".ppm",), "pnm", rb"P[36][\s#]", _DEEP, channels=(3,)),
+    Format("PNM", (".pnm",), "pnm", rb"P[14][\s#]", _DEEP, channels=(1, 3)),
 )  # fmt: skip
 """The formats that can be written."""
+_HEIC = Format("HEIC", (".heic", ".heif", ".hif"), "heic", rb"....ftyp(he[ivm][cxms]|m[is]f1)")
 
 _BY_SUFFIX = {suffix: entry for entry in FORMATS for suffix in entry.suffixes}
 WRITABLE_SUFFIXES = tuple(_BY_SUFFIX)
-READABLE_SUFFIXES = (*WRITABLE_SUFFIXES, ".pbm", ".gif")
-# Listed with the rest, so that a folder of phone photographs gets an explanation instead of silence.
-_UNREADABLE_SUFFIXES = (".heic", ".heif", ".avif")
+READABLE_SUFFIXES = (*WRITABLE_SUFFIXES, *_HEIC.suffixes, ".pbm")
+RAW_SUFFIXES = (
+    ".dng",
+    ".cr2",
+    ".cr3",
+    ".crw",
+    ".nef",
+    ".nrw",
+    ".arw",
+    ".orf",
+    ".rw2",
+    ".raf",
+    ".pef",
+    ".srw",
+)
+_RAW_SIGNATURE = rb"II\*\0....CR\x02|IIR[OS]|MMOR|IIU\0|FUJIFILMCCD|....ftypcrx |II....HEAPCCDR"
+_OTHER_SIGNATURES = {
+    "Photoshop's format": rb"8BPS",
+    "OpenEXR": rb"v/1\x01",
+    "JPEG 2000": rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51",
+    "PDF": rb"%PDF",
+}
 
 
-def check_quality(quality: int | None) -> None:
-    if quality is not None and quality not in range(1, 101):
-        raise SrviewerError(f"The quality must be a whole number from 1 to 100, not {quality!r}.")
+def is_image_name(path: PathLike) -> bool:
+    return Path(path).suffix.lower() in READABLE_SUFFIXES
 
 
 def format_for(path: PathLike) -> Format:
@@ -83,24 +141,26 @@ def format_for(path: PathLike) -> Format:
     return _BY_SUFFIX[suffix]
 
 
-def list_images(folder: PathLike, *, recursive: bool = False) -> list[Path]:
-    """The image files in a folder, with 2 before 10. Hidden files and folders are left out."""
-    try:
-        entries = sorted(Path(folder).iterdir(), key=_natural_order)
-    except OSError as error:
-        raise SrviewerError(f"Cannot read the folder {folder}: {error.strerror}.") from error
-    images = []
-    for entry in entries:
-        if entry.name.startswith("."):
-            continue
-        if not entry.is_dir():
-            if entry.suffix.lower() in READABLE_SUFFIXES + _UNREADABLE_SUFFIXES:
-                images.append(entry)
-        elif recursive and not entry.is_symlink():
-            images += list_images(entry, recursive=True)
-    return images
+def output_suffix(source: PathLike) -> str:
+    """The source's own ending, or the nearest to it that can be written."""
+    suffix = Path(source).suffix
+    return suffix if suffix.lower() in _BY_SUFFIX else ".jpg" if suffix.lower() in _HEIC.suffixes else ".png"
 
 
-def _natural_order(path: Path) -> tuple[list[str | int], str]:
-    pieces = re.split(r"(\d+)", path.name.casefold())
-    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], path.name
+def format_of(start: bytes, path: Path) -> Format:
+    """The format of a file that starts with these bytes, whatever its name says."""
+    if not start:
+        raise Unreadable("the file is empty")
+    found = next((entry for entry in (*FORMATS, _HEIC) if re.match(entry.signature, start, re.DOTALL)), None)
+    # Most raw files are TIFFs whose first page is a thumbnail.
+    named_raw = path.suffix.lower() in RAW_SUFFIXES and (found is None or found.has_pages)
+    if named_raw or re.match(_RAW_SIGNATURE, start, re.DOTALL):
+        raise Unreadable(DEVELOP_FIRST)
+    if found:
+        return found
+    for name, signature in _OTHER_SIGNATURES.items():
+        if re.match(signature, start):
+            raise unsupported(name)
+    if len(start) < 16 and is_image_name(path):
+        raise EOFError
+    raise Unreadable("it is not a PNG, JPEG, TIFF, WebP, AVIF, HEIC, JPEG XL, GIF, BMP or PGM/PPM image")

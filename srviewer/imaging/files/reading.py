@@ -1,175 +1,147 @@
 """From a file to upright pixels with straight alpha, at the file's own depth."""
 
-import dataclasses
-import math
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from srviewer.errors import SrviewerError
-from srviewer.imaging.arrays import Array, Image
-from srviewer.imaging.files import jpeg
-from srviewer.imaging.files.formats import PathLike
-from srviewer.imaging.files.metadata import Metadata
-from srviewer.imaging.limits import MAX_INPUT_PIXELS, require_readable
-from srviewer.imaging.profiles import profile_space, separations_to_srgb
-
-_HEIF_BRANDS = {b"heic": "HEIC", b"heix": "HEIC", b"mif1": "HEIF", b"avif": "AVIF", b"avis": "AVIF"}
-
-
-@dataclass(frozen=True, eq=False)
-class Picture:
-    pixels: Image
-    """Rows × columns for grey; otherwise with a last axis of grey and alpha, RGB or RGBA."""
-    metadata: Metadata = dataclasses.field(default_factory=Metadata)
-    notes: list[str] = dataclasses.field(default_factory=list)
-    """What the user should know, such as pages that were not read."""
+from srviewer.imaging.arrays import Array, Image, Levels
+from srviewer.imaging.display import to_display
+from srviewer.imaging.files.contents import FormatReader, Picture, Unreadable
+from srviewer.imaging.files.formats import PathLike, format_of
+from srviewer.imaging.files.metadata import held_type
+from srviewer.imaging.limits import require_readable
+from srviewer.imaging.preparation import data_levels
 
 
-@dataclass(frozen=True)
-class Header:
-    """The pixels that a file would give, known without decoding them."""
+class Header(NamedTuple):
+    """The pixels that a file's first frame would give, known without decoding them."""
 
-    shape: tuple[int, int, int]
+    shape: tuple[int, ...]
     sample_bytes: int
+    frames: int
 
-    @classmethod
-    def from_spec(cls, spec: Any) -> "Header":
-        sides = (spec.width, spec.height) if _orientation(spec) > 4 else (spec.height, spec.width)
-        return cls((*sides, spec.nchannels), spec.format.size())
+
+class ImageFile:
+    """An open file, whose frames are decoded one at a time. It is for one thread."""
+
+    def __init__(self, path: Path, reader: FormatReader) -> None:
+        self.path, self._reader = path, reader
+        self.frames = []
+        for index, frame in enumerate(reader.frames):
+            height, width, channels = frame.shape
+            if not height * width:
+                raise EOFError
+            turned = reader.orientation(index) > 4
+            self.frames.append(frame._replace(shape=(width, height, channels)) if turned else frame)
+        for shape, sample_type in {frame[:2] for frame in self.frames}:
+            require_readable(str(path), shape, held_type(sample_type).itemsize)
+        first = self.frames[0]
+        self.header = Header(first.shape, held_type(first.sample_type).itemsize, len(self.frames))
+
+    def read(self, index: int = 0) -> Picture:
+        reader, name, sample_type = self._reader, self.path.name, self.frames[index].sample_type
+        with _explaining(self.path):
+            pixels, metadata = self._upright(reader.decode(index), index), reader.metadata(index)
+        levels = None if pixels.dtype == np.uint8 else data_levels(pixels)
+        metadata = replace(
+            metadata.upright(reader.orientation(index)), sample_type=sample_type, levels=levels
+        )
+        notes = []
+        if reader.converted_from:
+            notes.append(f"{name} is {reader.converted_from}, and was converted to RGB.")
+        if reader.left_out:
+            notes.append(f"Left out of {name}: its {', '.join(dict.fromkeys(reader.left_out))}.")
+        if pixels.dtype.kind == "f" and not np.isfinite([pixels.min(), pixels.max()]).all():
+            notes.append(f"{name} has NaN or infinite pixels. They take the values of their neighbours.")
+        return Picture(pixels, metadata, notes)
+
+    def thumbnail(self, side: int) -> Image:
+        import PIL.Image
+
+        with _explaining(self.path):
+            pixels, metadata = self._upright(self._reader.preview(side), 0), self._reader.metadata(0)
+        step = max(max(pixels.shape[:2]) // (4 * side), 1)
+        levels = Levels.of_type(pixels) if pixels.dtype == np.uint8 else data_levels(pixels)
+        image = PIL.Image.fromarray(to_display(pixels[::step, ::step], levels, metadata.profile))
+        image.thumbnail((side, side))
+        return np.atleast_3d(np.array(image))
+
+    @property
+    def contents(self) -> str:
+        """Such as ``6 pages``."""
+        if any(frame.band for frame in self.frames):
+            return f"{sum(frame.shape[2] for frame in self.frames)} bands"
+        return f"{len(self.frames)} {'frames' if self.is_animation else 'pages'}"
+
+    @property
+    def is_animation(self) -> bool:
+        with _explaining(self.path):
+            return self._reader.metadata(0).plays is not None
+
+    def _upright(self, pixels: Array, index: int) -> Image:
+        orientation = self._reader.orientation(index)
+        if orientation > 4:
+            pixels = pixels.swapaxes(0, 1)
+        down = -1 if orientation in (3, 4, 7, 8) else 1
+        across = -1 if orientation in (2, 3, 6, 7) else 1
+        pixels = np.ascontiguousarray(pixels[::down, ::across], held_type(pixels.dtype.name))
+        return pixels[..., 0] if pixels.shape[2:] == (1,) else pixels
+
+
+@contextmanager
+def open_image(path: PathLike) -> Iterator[ImageFile]:
+    """Open any supported file, whatever its name says it is."""
+    path = Path(path)
+    with _explaining(path):
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise Unreadable("it is a folder" if path.is_dir() else "it is not a file")
+        stream = path.open("rb")
+    with stream:
+        with _explaining(path):
+            codec = format_of(stream.read(64), path).codec
+            stream.seek(0)
+            file = ImageFile(path, codec.Reader(stream))
+        yield file
 
 
 def read_header(path: PathLike) -> Header:
     """Refuses what ``read_image`` would refuse before decoding."""
-    with _readable_name(Path(path)):
-        if header := _jpeg_header(Path(path)):
-            return header
-    with _opened(Path(path)) as file:
-        return Header.from_spec(file.spec())
+    with open_image(path) as file:
+        return file.header
 
 
 def read_image(path: PathLike) -> Picture:
-    """Read any supported file, whatever its name says it is."""
-    path = Path(path)
-    with _opened(path) as file:
-        spec = type(file.spec())(file.spec())  # a copy, which outlives the file
-        pixels = file.read_image(0, 0, 0, spec.nchannels, spec.format)
-        plugin, complaint = file.format_name(), file.geterror()  # a cut JPEG has pixels, and only complains
-        if pixels is None or (
-            complaint and not (plugin == "jpeg" and jpeg.is_whole_despite(complaint, path))
-        ):
-            raise SrviewerError(f"Cannot open {path}: it is cut short or damaged.")
-        pages = _page_count(file, path)
-    pixels = pixels[0] if pixels.ndim == 4 else pixels
-    if plugin == "tiff":
-        from srviewer.imaging.files import tiff
-
-        pixels, planes = tiff.interpret(pixels, path)
-        pages = max(pages, planes)
-    elif spec.nchannels > 4:
-        raise SrviewerError(f"Cannot open {path}: it has {spec.nchannels} channels, and four is the most.")
-    elif plugin == "bmp" and spec.nchannels == 4 and not pixels[..., 3].any():
-        pixels = pixels[..., :3]  # the fourth byte is only padding
-    notes = [f"{path.name} has {pages} pages or frames. Only the first is used."] if pages > 1 else []
-    metadata = Metadata.from_spec(spec, plugin, turned=_orientation(spec) > 4)
-    if pixels.dtype.kind == "i" or (pixels.dtype.kind == "u" and pixels.itemsize > 2):
-        metadata = dataclasses.replace(metadata, integer_type=pixels.dtype.name)
-        pixels = pixels.astype(np.promote_types(pixels.dtype, np.float32))
-    pixels = _upright(pixels, _orientation(spec))
-    if spec.getattribute(f"{plugin}:ColorSpace") in ("CMYK", "YCbCrK"):
-        if profile_space(metadata.icc_profile) == "CMYK" and pixels.dtype == np.uint8:
-            pixels = separations_to_srgb(path, metadata.icc_profile, pixels)
-        metadata = dataclasses.replace(metadata, icc_profile=None)
-        notes.append(f"{path.name} is CMYK, and was converted to RGB.")
-    if pixels.dtype.kind == "f" and not np.isfinite([pixels.min(), pixels.max()]).all():
-        notes.append(f"{path.name} has NaN or infinite pixels. They take the values of their neighbours.")
-    return Picture(pixels[..., 0] if pixels.shape[2] == 1 else pixels, metadata, notes)
-
-
-@contextmanager
-def _readable_name(path: Path) -> Iterator[str]:
-    """The name to give OpenImageIO, once the causes that it would not name are ruled out."""
-    try:
-        if not stat.S_ISREG(path.stat().st_mode):
-            raise SrviewerError(f"Cannot open {path}: it is {'a folder' if path.is_dir() else 'not a file'}.")
-        with path.open("rb") as stream:
-            start = stream.read(12)
-    except OSError as error:
-        reason = error.strerror.lower() if error.strerror else error
-        raise SrviewerError(f"Cannot open {path}: {reason}.") from error
-    if not start:
-        raise SrviewerError(f"Cannot open {path}: the file is empty.")
-    if start[4:8] == b"ftyp" and (brand := _HEIF_BRANDS.get(start[8:])):
-        raise SrviewerError(f"Cannot open {path}: {brand} is not supported. Export it as JPEG, PNG or TIFF.")
-    if str(path).encode(errors="replace").decode() == str(path):
-        yield str(path)
-    else:  # it takes only UTF-8 names, and old archives on Unix have others
-        with path.open("rb") as stream:
-            yield f"/dev/fd/{stream.fileno()}"
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[Any]:
-    import OpenImageIO as oiio
-
-    options = oiio.ImageSpec()
-    options.attribute("oiio:UnassociatedAlpha", 1)
-    oiio.attribute("limits:imagesize_MB", 0)  # our own limit says what would fit
-    with _readable_name(path) as name:
-        _jpeg_header(path)
-        file = oiio.ImageInput.open(name, options)
-        if file is None or file.format_name() == "null":
-            if any(sign in oiio.geterror() for sign in ("header claims", "limits:")):
-                raise SrviewerError(
-                    f"Cannot open {path}: it is damaged, or too large. "
-                    f"The limit is {MAX_INPUT_PIXELS // 10**6} megapixels: "
-                    f"about {math.isqrt(MAX_INPUT_PIXELS)} pixels square would fit."
-                )
-            raise SrviewerError(
-                f"Cannot open {path}: it is damaged, or not a PNG, JPEG, TIFF, WebP, BMP or PGM/PPM image."
+    """The picture in a file, or the first of them."""
+    with open_image(path) as file:
+        picture = file.read()
+        if len(file.frames) > 1:
+            picture.notes.insert(
+                0, f"{file.path.name} holds {file.contents}. Only the first picture is used."
             )
-        try:
-            header = Header.from_spec(file.spec())
-            require_readable(str(path), header.shape, header.sample_bytes * file.spec().depth)
-            yield file
-        finally:
-            file.geterror()  # or OpenImageIO prints it
-            file.close()
+        return picture
 
 
-def _jpeg_header(path: Path) -> Header | None:
-    if (shape := jpeg.upright_shape(path)) is None:
-        return None
-    require_readable(str(path), shape, 1)
-    return Header(shape, 1)
+def read_thumbnail(path: PathLike, side: int) -> Image:
+    """8-bit sRGB, rows × columns × channels, at most ``side`` pixels long."""
+    with open_image(path) as file:
+        return file.thumbnail(side)
 
 
-def _orientation(spec: Any) -> int:
-    orientation = int(spec.get_int_attribute("Orientation", 1))
-    return orientation if 1 <= orientation <= 8 else 1
-
-
-def _upright(pixels: Array, orientation: int) -> Array:
-    if orientation > 4:
-        pixels = pixels.swapaxes(0, 1)
-    down = -1 if orientation in (3, 4, 7, 8) else 1
-    across = -1 if orientation in (2, 3, 6, 7) else 1
-    return np.ascontiguousarray(pixels[::down, ::across])
-
-
-def _page_count(file: Any, path: Path) -> int:
-    if file.format_name() == "png":  # OpenImageIO does not notice that a PNG is animated
-        with path.open("rb") as stream:
-            before_pixels = stream.read(2**20).partition(b"IDAT")[0]
-        return int.from_bytes(before_pixels.partition(b"\0\0\0\x08acTL")[2][:4]) or 1
-    if file.format_name() == "jpeg":
-        return jpeg.picture_count(path)
-    pages = 1
-    while file.seek_subimage(pages, 0):
-        pages += 1
-    return pages
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as error:
+        raise SrviewerError(f"Cannot open {path}: {error}.") from error
+    except (SrviewerError, MemoryError, ImportError):
+        raise
+    except Exception as error:  # each decoder has its own, and a parser meets bad bytes in any number of ways
+        from_system = isinstance(error, OSError) and error.strerror and error.errno != 22
+        reason = error.strerror.lower() if from_system else "it is cut short or damaged"  # type: ignore
+        raise SrviewerError(f"Cannot open {path}: {reason}.") from error

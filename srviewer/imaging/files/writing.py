@@ -1,25 +1,24 @@
-"""From pixels to a file, converting only what its format cannot hold."""
+"""From pictures to a file, whole or not at all."""
 
-import dataclasses
-import os
-from collections.abc import Callable
+import io
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 import numpy as np
 
-from srviewer.errors import SrviewerError
-from srviewer.imaging.arrays import Image, as_image, channel_count, colour_count, has_alpha, type_white
-from srviewer.imaging.files.formats import Format, PathLike, format_for
-from srviewer.imaging.files.metadata import Metadata
-from srviewer.imaging.limits import strips
-from srviewer.imaging.profiles import profile_space, to_srgb
+from srviewer.imaging.arrays import Image, as_image
+from srviewer.imaging.files.contents import Frame, Output, Picture
+from srviewer.imaging.files.conversion import converted
+from srviewer.imaging.files.formats import Format, PathLike, SaveOptions, format_for
+from srviewer.imaging.files.metadata import Metadata, held_type
 from srviewer.runtime.atomic import atomic_write
-from srviewer.runtime.parallel import Progress, no_progress
+from srviewer.runtime.parallel import Progress, no_progress, nth_share, share
 
-_Step = Callable[[Image], Image]
-_CLASSIC_TIFF_BYTES = 3 * 2**30
-_SLACK_BYTES = 2**15
+Maker = Callable[[int, Progress], Picture]
+"""Makes the picture for a frame, given its number."""
 
 
 def write_image(
@@ -29,156 +28,84 @@ def write_image(
     *,
     overwrite: bool = False,
     quality: int | None = None,
+    lossless: bool | None = None,
+    keep_gps: bool = False,
     progress: Progress = no_progress,
 ) -> list[str]:
     """Write the whole file or nothing, in the format that its name gives. Returns what was converted."""
-    import OpenImageIO as oiio
+    options = SaveOptions(quality, lossless, keep_gps)
+    return write_frames(path, *_one_frame(pixels, metadata), options, overwrite=overwrite, progress=progress)
 
-    path, pixels = Path(path), as_image(pixels)
-    pixels = pixels.reshape(*pixels.shape[:2], -1)
+
+def encode_image(
+    pixels: Image, target: Format, metadata: Metadata | None = None, options: SaveOptions | None = None
+) -> bytes:
+    """The bytes that ``write_image`` would write."""
+    stream = io.BytesIO()
+    _encode(stream, target, *_one_frame(pixels, metadata), options or SaveOptions(), no_progress, 0)
+    return stream.getvalue()
+
+
+def write_frames(
+    path: PathLike,
+    frames: Sequence[Frame],
+    make: Maker,
+    options: SaveOptions,
+    *,
+    overwrite: bool = False,
+    progress: Progress = no_progress,
+    making_share: float = 0,
+) -> list[str]:
+    """As ``write_image``, for as many frames as the format holds. Each is written before the next is made."""
     target = format_for(path)
-    target.require_size(pixels.shape)
-    conversion = _Conversion(pixels, metadata or Metadata(), target)
-    spec = _spec(conversion(pixels[:1]), len(pixels), conversion.metadata, target, quality)
-    with atomic_write(path, overwrite=overwrite) as temporary:
-        file: Any = oiio.ImageOutput.create(target.plugin)
-        reserve = _reserve(target, pixels, conversion.metadata)
-        _require_room(temporary, reserve)
-        written = file.open(str(temporary), spec)
-        try:
-            for strip in strips(pixels.shape):
-                progress(strip.start / len(pixels))
-                _require_room(temporary, reserve)
-                rows = np.ascontiguousarray(conversion(pixels[strip]))
-                written = written and file.write_scanlines(strip.start, strip.stop, 0, rows)
-        finally:
-            written = file.close() and written
-            complaint = file.geterror()
-        # Some of the writers overlook a failure in their last bytes. What stopped them would stop us too.
-        _require_room(temporary, _SLACK_BYTES)
-        if complaint or not written:
-            _require_room(temporary, pixels.nbytes)  # the likeliest cause, in the system's clearer words
-            raise SrviewerError(f"Cannot write {path}: {' '.join(complaint.split()) or 'encoding failed'}.")
-    return conversion.notes
+    with atomic_write(Path(path), overwrite=overwrite) as temporary, temporary.open("w+b") as stream:
+        return _encode(stream, target, frames, make, options, progress, making_share)
 
 
-def _reserve(target: Format, pixels: Image, metadata: Metadata) -> int:
-    """The most that one strip can add to the file, for the two writers that crash on a full disk."""
-    area, extras = pixels.shape[0] * pixels.shape[1], len(metadata.icc_profile or b"") + _SLACK_BYTES
-    if target.plugin == "jpeg":  # closing it early writes the remaining rows, in black
-        return 2 * pixels[strips(pixels.shape)[0]].size + area // 16 + extras
-    if target.plugin == "webp":  # it is written all at once
-        return pixels.size + area // 16 + extras
-    return 0
+def frame_of(pixels: Image) -> Frame:
+    return Frame(np.atleast_3d(pixels).shape, pixels.dtype.name)
 
 
-def _require_room(path: Path, size: int) -> None:
-    """Raise the system's own error unless the file can grow by this much."""
-    if not size:
-        return
-    with path.open("ab") as file:
-        length = file.tell()
-        try:
-            if hasattr(os, "posix_fallocate"):
-                os.posix_fallocate(file.fileno(), length, size)
-            else:
-                file.write(bytes(size))
-                file.flush()
-        finally:
-            os.ftruncate(file.fileno(), length)
+def _one_frame(pixels: Image, metadata: Metadata | None) -> tuple[list[Frame], Maker]:
+    metadata = metadata or Metadata()
+    if (
+        isinstance(pixels, np.ndarray)
+        and pixels.dtype.kind in "iu"
+        and held_type(pixels.dtype.name).kind == "f"
+    ):
+        metadata = replace(metadata, sample_type=pixels.dtype.name, levels=None)
+        pixels = pixels.astype(held_type(pixels.dtype.name))
+    picture = Picture(np.atleast_3d(as_image(pixels)), metadata)
+    return [frame_of(picture.pixels)], lambda index, progress: picture
 
 
-def _spec(row: Image, height: int, metadata: Metadata, target: Format, quality: int | None) -> Any:
-    import OpenImageIO as oiio
+def _encode(
+    stream: BinaryIO,
+    target: Format,
+    frames: Sequence[Frame],
+    make: Maker,
+    options: SaveOptions,
+    progress: Progress,
+    making_share: float,
+) -> list[str]:
+    target.require_possible(options)
+    for shape in {frame.shape for frame in frames}:
+        target.require_size(shape)
+    notes: list[str] = []
+    writing: Progress = no_progress
 
-    names = {"float16": "half", "float32": "float", "float64": "double"}
-    spec = oiio.ImageSpec(row.shape[1], height, row.shape[2], names.get(row.dtype.name, row.dtype.name))
-    if colour_count(row) == 1:
-        spec.channelnames = ("Y", "A")[: row.shape[2]]
-    spec.alpha_channel = row.shape[2] - 1 if has_alpha(row) else -1
-    spec.attribute("oiio:UnassociatedAlpha", 1)
-    spec.attribute("tiff:bigtiff", int(row.nbytes * height > _CLASSIC_TIFF_BYTES))
-    for name, value in target.options_for(quality).items():
-        spec.attribute(name, value)
-    metadata.add_to_spec(spec, target.plugin)
-    return spec
+    def pictures() -> Iterator[Picture]:
+        nonlocal writing
+        for index in range(len(frames)):
+            step = nth_share(progress, index, len(frames))
+            writing = share(step, making_share, 1)
+            yield converted(make(index, share(step, 0, making_share)), target, options, len(frames), notes)
 
-
-class _Conversion:
-    """Fits any strip of one image to a format, and says what that changes."""
-
-    def __init__(self, pixels: Image, metadata: Metadata, target: Format) -> None:
-        self.metadata = metadata
-        self.notes: list[str] = []
-        self._target = target
-        self._steps: list[_Step] = []
-        self._fit_type(pixels)
-        self._fit_metadata(pixels)
-        self._fit_channels(pixels)
-
-    def __call__(self, strip: Image) -> Image:
-        for step in self._steps:
-            strip = step(strip)
-        return strip
-
-    def _note(self, lack: str, outcome: str) -> None:
-        self.notes.append(f"{self._target.name} holds no {lack}, so {outcome}.")
-
-    def _fit_type(self, pixels: Image) -> None:
-        if pixels.dtype.name in self._target.types:
-            if self.metadata.integer_type and pixels.dtype.kind == "f":
-                limits = np.iinfo(self.metadata.integer_type)
-                self._steps.append(lambda s: s.round().clip(limits.min, limits.max).astype(limits.dtype))
-            return
-        from srviewer.imaging.display import to_whole_numbers
-        from srviewer.imaging.preparation import data_levels
-
-        dtype, levels = np.dtype(self._target.types[-1]), data_levels(pixels)
-        self._steps.append(lambda strip: to_whole_numbers(strip, levels, dtype))
-        self._note(
-            "floating-point or signed values" if pixels.dtype.kind == "f" else "16-bit values",
-            f"{levels.black:g} to {levels.white:g} became {dtype.itemsize * 8}-bit black to white "
-            "(TIFF keeps them as they are)",
-        )
-
-    def _fit_metadata(self, pixels: Image) -> None:
-        metadata, target = self.metadata, self._target
-        profile, space = metadata.icc_profile, "GRAY" if colour_count(pixels) == 1 else "RGB"
-        keeps_space = colour_count(pixels) in target.channels
-        if profile and not (target.holds_metadata and keeps_space and profile_space(profile) == space):
-            self.metadata = dataclasses.replace(metadata, icc_profile=None)
-            if pixels.dtype == np.uint8 or "uint16" not in target.types:
-                self._steps.append(lambda strip: to_srgb(strip, profile))
-                self._note("such colour profile", "the colours were converted to sRGB")
-            else:
-                self._note("such colour profile", "it was left out")
-        if not target.holds_metadata:
-            self.metadata = Metadata()
-            if metadata.tags or metadata.resolution:
-                self.notes.append(f"Resolution, dates and copyright are not saved in {target.name} files.")
-
-    def _fit_channels(self, pixels: Image) -> None:
-        allowed, colours = self._target.channels, colour_count(pixels)
-        if channel_count(pixels) in allowed:
-            return
-        if has_alpha(pixels) and 4 not in allowed:
-            self._steps.append(_on_white)
-            if pixels[..., -1].min() < type_white(pixels.dtype):
-                self._note("transparency", "the image was put on white")
-        if colours == 1 and 1 not in allowed:
-            self._steps.append(lambda strip: strip[..., [0, 0, 0, *range(1, strip.shape[2])]])
-            self._note("grey images", "it has three equal channels")
-        elif colours == 3 and 3 not in allowed:
-            self._steps.append(_as_grey)
-            self._note("colour", "the image was made grey")
-
-
-def _on_white(strip: Image) -> Image:
-    white = np.float32(type_white(strip.dtype))
-    return (white + 0.5 - (white - strip[..., :-1]) * (strip[..., -1:] / white)).astype(strip.dtype)
-
-
-def _as_grey(strip: Image) -> Image:
-    from srviewer.imaging.planes import LUMA_WEIGHTS
-
-    return (strip @ LUMA_WEIGHTS + 0.5).astype(strip.dtype)[..., None]
+    made = pictures()
+    first = [next(made)]
+    quality = target.quality_for(options, first[0].metadata)
+    # Popped, so that nothing holds the first picture once it is written.
+    again = chain((first.pop() for _ in range(1)), made)
+    target.codec.write(stream, Output(frames, again, quality, lambda done: writing(done), notes))
+    progress(1)
+    return list(dict.fromkeys(notes))

@@ -1,7 +1,7 @@
 """The road through a method: split into luma, chroma and alpha; enlarge tile by tile; merge."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Image, Plane, as_image, colour_count, has_alpha
 from srviewer.imaging.coverage import alpha_weighting
 from srviewer.imaging.edges import CHROMA, CHROMA_TO_RGB, along_edges, edges_within, separated, without_halos
+from srviewer.imaging.footage import Footage
 from srviewer.imaging.kernels import NEAREST, Kernel
 from srviewer.imaging.planes import from_planes, luma, to_planes
 from srviewer.imaging.preparation import data_levels, fill_unusable
@@ -35,11 +36,16 @@ def pose_problem(
     history: History | None = None,
     *,
     wrap: bool = False,
+    footage: Footage | None = None,
 ) -> Problem:
     """Check and prepare an input. This reads every pixel, so share one problem between methods."""
     given = as_image(image)
     image = fill_unusable(given, wrap)
-    return Problem(image, data_levels(image), scale, known_kernel, history, wraps=wrap, given=given)
+    levels = footage.levels if footage else data_levels(image)
+    problem = Problem(image, levels, scale, known_kernel, history, wraps=wrap, given=given)
+    if footage is None:
+        return problem
+    return replace(problem, sample=replace(problem, image=footage.filled, given=footage.sample))
 
 
 @dataclass(frozen=True, eq=False)

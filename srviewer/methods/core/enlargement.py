@@ -11,14 +11,15 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from srviewer.errors import SrviewerError
-from srviewer.imaging.arrays import Array, Image, Plane
+from srviewer.imaging.arrays import Array, Image, Plane, has_alpha
 from srviewer.imaging.edges import EDGE_REACH
 from srviewer.imaging.kernels import BICUBIC, LANCZOS, Kernel
 from srviewer.imaging.planes import from_planes, to_planes
+from srviewer.imaging.preparation import fill_unusable
 from srviewer.imaging.resizing import resized_tile
 from srviewer.imaging.sizes import Size
 from srviewer.imaging.tiling import Region, folded, split
-from srviewer.methods.core.engine import Fitted
+from srviewer.methods.core.engine import Fitted, pose_problem
 from srviewer.methods.core.interface import Copier, Enlarger, Problem
 from srviewer.methods.core.method import BEST
 from srviewer.methods.core.spec import MethodSpec
@@ -69,13 +70,14 @@ class Enlargement:
     ) -> "Enlargement":
         """Every step learns from the input itself, so that none waits for the whole of the one before."""
         spec.require_reachable(size.scale)
-        scales, steps, posed = steps_to(size.factor(problem.shape), spec), [], problem
+        posed = replace(problem.sample, history=problem.history) if problem.sample else problem
+        scales, steps = steps_to(size.factor(problem.shape), spec), []
         for number, scale in enumerate(scales):
             fitted = spec.fit(replace(posed, scale=scale), nth_share(progress, number, len(scales)))
             steps.append((scale, fitted.enlarger))
             if isinstance(fitted.enlarger, Copier):
                 break
-            posed = replace(problem, known_kernel=None, repaired=True)
+            posed = replace(posed, known_kernel=None, repaired=True)
         height, width = size.of(problem.shape)
         return cls(problem, (height, width), tuple(steps), spec.method.interpolates_with or LANCZOS, strength)
 
@@ -124,6 +126,29 @@ class Enlargement:
         return result
 
     def render(self, region: Region) -> Image:
+        pixels = self._visible(region)
+        if (hidden := self._hidden) is not None and (clear := pixels[..., -1] == 0).any():
+            pixels[clear, :-1] = hidden.render(region)[clear] if isinstance(hidden, Enlargement) else hidden
+        return pixels
+
+    @cached_property
+    def _hidden(self) -> "Enlargement | Array | None":
+        """What goes under alpha 0, where textures store data: the colours enlarged alone, or the one colour.
+
+        Visible pixels are made from a copy in which hidden colours are filled in, so these leave no rim.
+        """
+        problem, given = self.problem, self.problem.given
+        copied = self.steps and isinstance(self.steps[-1][1], Copier)
+        if given is None or given is problem.image or not has_alpha(given) or copied:
+            return None
+        colours = fill_unusable(given[..., :-1])
+        if not len(under := colours[given[..., -1] == 0]):
+            return None
+        if (under == under[0]).all():
+            return under[0].copy()
+        return self.applied_to(pose_problem(colours.copy(), problem.scale, wrap=problem.wraps))
+
+    def _visible(self, region: Region) -> Image:
         problem, last = self.problem, self._chain[-1] if self.steps else None
         if last and self._last_shape == self.shape and (len(self.steps) == 1 or self.strength == 1):
             return last.render_output(region, self.strength)

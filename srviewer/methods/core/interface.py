@@ -40,6 +40,8 @@ class Problem:
     """Whether it is a texture that repeats, so that past each border lies the opposite one."""
     given: Image | None = None
     """The image before its hidden colours were filled in."""
+    sample: "Problem | None" = None
+    """What to learn and estimate from, if the image is one of many frames that must be enlarged alike."""
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -1,0 +1,113 @@
+"""AVIF, through libavif: Pillow's binding has the metadata and frames, and imagecodecs' the bits beyond 8."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import BinaryIO
+
+import numpy as np
+import PIL.Image
+from PIL.AvifImagePlugin import AvifImageFile
+
+from srviewer.imaging.arrays import Array
+from srviewer.imaging.colour_spaces import cicp_profile
+from srviewer.imaging.files.codecs.animation import Clock
+from srviewer.imaging.files.codecs.boxes import boxes
+from srviewer.imaging.files.contents import FormatReader, Frame, Output, full_range
+from srviewer.imaging.files.metadata import Metadata
+from srviewer.imaging.files.metadata.exif import Exif
+from srviewer.imaging.limits import lenient_pillow
+from srviewer.runtime.parallel import thread_count
+
+_SPEED = 9
+"""Of 10. The next slower takes nearly three times as long, and saves a fourteenth."""
+_IDENTITY_MATRIX = 0
+
+
+class Reader(FormatReader):
+    def __init__(self, stream: BinaryIO) -> None:
+        super().__init__(stream)
+        self._data = stream.read()
+        with lenient_pillow():
+            self._image = image = AvifImageFile(io.BytesIO(self._data))
+        depth = next((self._data[at + 2] for kind, at in _properties(self._data) if kind == b"av1C"), 0)
+        self._bits = 8 if image.n_frames > 1 or not depth & 0x40 else 12 if depth & 0x20 else 10
+        shape = image.height, image.width, len(image.getbands())
+        self.frames = [Frame(shape, "uint8" if self._bits == 8 else "uint16")] * image.n_frames
+        self.left_out += ["gain map"] * (b"tmap" in self._data[: int.from_bytes(self._data[:4])])
+        self.left_out += ["bits beyond 8"] * bool(depth & 0x40 and self._bits == 8)
+        self._exif = Exif.parse(image.info.get("exif"))
+
+    def orientation(self, index: int) -> int:
+        return self._exif.orientation
+
+    def decode(self, index: int) -> Array:
+        if self._bits > 8:
+            import imagecodecs
+
+            pixels = np.atleast_3d(full_range(imagecodecs.avif_decode(self._data), 2**self._bits - 1))
+            return pixels[..., [0, 0, 0, 1]] if pixels.shape[2] == 2 < self.frames[0].shape[2] else pixels
+        with lenient_pillow():
+            self._image.seek(index)
+            return np.array(self._image)
+
+    def metadata(self, index: int) -> Metadata:
+        info, at = self._image.info, _code_points(self._data)
+        primaries, transfer, matrix = self._data[at + 1 : at + 6 : 2] if at else (2, 2, 2)
+        metadata = Metadata(info.get("icc_profile"), exif=self._exif, xmp=info.get("xmp", b""))
+        metadata = with_code_points(metadata, primaries, transfer, grey=self.frames[0].shape[2] < 3)
+        if len(self.frames) > 1:
+            metadata = replace(metadata, plays=0, duration=info.get("duration", 0))
+        return replace(metadata, lossy=matrix != _IDENTITY_MATRIX)
+
+
+def with_code_points(metadata: Metadata, primaries: int, transfer: int, *, grey: bool) -> Metadata:
+    """Unless they are sRGB's, or a profile overrules them."""
+    cicp = bytes([primaries, transfer, _IDENTITY_MATRIX, 1])
+    profile = None if metadata.icc_profile else cicp_profile(cicp, grey=grey)
+    return replace(metadata, cicp=cicp, implied_profile=profile) if profile else metadata
+
+
+def write(stream: BinaryIO, output: Output) -> None:
+    images, durations, clock = [], [], Clock(1)
+    for picture in output.pictures:  # the encoder takes all the frames at once
+        pixels, metadata = picture.pixels, picture.metadata
+        images.append(PIL.Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels))
+        durations.append(max(clock.ticks(metadata.duration), 1))
+    if len(images) > 1 and metadata.plays:
+        output.notes.append("The AVIF repeats for ever, though its source does not.")
+    file = io.BytesIO()
+    images[0].save(
+        file,
+        "AVIF",
+        save_all=True,
+        append_images=images[1:],
+        duration=durations,
+        quality=output.quality,
+        subsampling="4:0:0" if pixels.shape[2] == 1 else "4:4:4",
+        speed=_SPEED,
+        max_threads=max(thread_count(), 2),  # with one thread, the bytes differ
+        icc_profile=metadata.icc_profile,
+        exif=bytes(metadata.exif),
+        xmp=metadata.xmp,
+    )
+    data = file.getvalue()
+    if metadata.cicp and (at := _code_points(data)):  # Pillow always writes sRGB's
+        data = data[:at] + bytes([0, metadata.cicp[0], 0, metadata.cicp[1]]) + data[at + 4 :]
+    stream.write(data)
+
+
+def _properties(data: bytes, start: int = 0, end: int | None = None) -> Iterator[tuple[bytes, int]]:
+    """Each box, and where its contents start. Those of the main picture come first."""
+    for kind, at, stop in boxes(data, start, end):
+        if kind in (b"meta", b"iprp", b"ipco"):
+            yield from _properties(data, at + 4 * (kind == b"meta"), stop)
+        else:
+            yield kind, at
+
+
+def _code_points(data: bytes) -> int:
+    """Where they start, or 0."""
+    return next(
+        (at + 4 for kind, at in _properties(data) if kind == b"colr" and data[at : at + 4] == b"nclx"), 0
+    )
