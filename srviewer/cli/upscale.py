@@ -27,10 +27,31 @@ def upscale(
         float | None,
         Option("-s", "--scale", metavar="SCALE", help="Any factor. [default: 2, or the model's]"),
     ] = None,
-    width: Annotated[int | None, Option(metavar="PIXELS", help="Enlarge to this width instead.")] = None,
-    height: Annotated[
-        int | None, Option(metavar="PIXELS", help="Or to this height; with both, fit inside.")
+    width: Annotated[
+        str | None,
+        Option(metavar="LENGTH", help="Enlarge to this width instead: pixels, or 29.7cm, 210mm or 6in."),
     ] = None,
+    height: Annotated[
+        str | None, Option(metavar="LENGTH", help="Or to this height; with both, fit inside.")
+    ] = None,
+    long_side: Annotated[
+        str | None, Option(metavar="LENGTH", help="Or the longer side to this length.")
+    ] = None,
+    paper: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Or to fit a paper: A0 to A6, Letter, Legal, Tabloid, 4x6, 5x7, 8x10."),
+    ] = None,
+    dpi: Annotated[
+        float | None,
+        Option(
+            "--dpi",
+            metavar="DPI",
+            help="The resolution in print, which the file carries. [default: 300 for a print size]",
+        ),
+    ] = None,
+    edges: Annotated[
+        str, Option(metavar="mirror|wrap", help="Wrap keeps a tiling texture seamless.")
+    ] = "mirror",
     strength: Annotated[float, Option(metavar="0..1", help="From bicubic, at 0, to the method, at 1.")] = 1,
     settings: Settings = None,
     kernel: Annotated[
@@ -72,9 +93,9 @@ def upscale(
 
     shrinking = None if kernel is None and sigma is None else degradation_from(kernel=kernel, sigma=sigma)
     spec, known = resolve(method, parse_settings(settings)), shrinking.shrink_kernel if shrinking else None
-    recipe = Recipe.of(
-        spec, Size.given(spec.checked_scale(None), scale=scale, width=width, height=height), strength, known
-    )
+    sides = {"width": width, "height": height, "long_side": long_side}
+    size = Size.given(spec.checked_scale(None), scale=scale, **sides, paper=paper, dpi=dpi)
+    recipe = Recipe.of(spec, size, strength, known, edges)
     suffix = None if ending is None else "." + ending.lstrip(".")
     wanted_format = None if suffix is None else format_for(f"*{suffix}")
     options = SaveOptions(quality, lossless, keep_gps)
@@ -84,7 +105,9 @@ def upscale(
             raise SrviewerError(f"--format {ending} does not agree with the name {output}.")
         item = Item(sources[0], Path(output))
         with progress_bar("Enlarging") as progress:
-            _report(enlarge_file(item, recipe, overwrite=overwrite, options=options, progress=progress))
+            outcome = enlarge_file(item, recipe, overwrite=overwrite, options=options, progress=progress)
+        say(_line(outcome))
+        note(text if item.source.name in text else f"{item.source.name}: {text}" for text in outcome.notes)
         return
     items, passed_over = plan_batch(
         sources, Path(output), recipe.size.label, suffix=suffix, recursive=recursive, overwrite=overwrite
@@ -115,8 +138,11 @@ def _names_a_file(output: str, sources: list[Path]) -> bool:
     return False
 
 
+def _line(outcome: "Outcome") -> str:
+    return f"{outcome.item.source} → {outcome.item.output} ({outcome.shape[1]}×{outcome.shape[0]})"
+
+
 def _report(outcome: "Outcome") -> None:
+    """One line for each file of a batch. A failure's comes at the end, where it is seen."""
     if not outcome.error:
-        say(f"{outcome.item.source} → {outcome.item.output} ({outcome.shape[1]}×{outcome.shape[0]})")
-        name = outcome.item.source.name
-        note(text if name in text else f"{name}: {text}" for text in outcome.notes)
+        say(" ".join([_line(outcome), *outcome.notes]))

@@ -106,6 +106,16 @@ def checkpoint() -> None:
     getattr(_running, "check", lambda: None)()
 
 
+@contextmanager
+def without_pool(condition: Callable[[], bool]) -> Iterator[None]:
+    """While ``condition`` holds, ``map_parallel`` on this thread does its items itself."""
+    _running.works_alone = condition
+    try:
+        yield
+    finally:
+        del _running.works_alone
+
+
 def wait_for_queued(seconds: float) -> bool:
     """Inside a ``progress`` callback: whether the pool has finished all that this thread has given it."""
     return not wait(getattr(_running, "queued", ()), seconds).not_done
@@ -121,6 +131,7 @@ def map_parallel(
     """
     threads = thread_count()
     nested = threading.current_thread().name.startswith(POOL_THREAD_NAME)
+    works_alone = getattr(_running, "works_alone", lambda: False)
     results: list[_Result] = []
     queued: deque[Future[_Result]] = deque()
 
@@ -150,7 +161,7 @@ def map_parallel(
     with single_threaded_blas():
         try:
             for item in items:
-                if nested or threads == 1 or len(items) == 1:
+                if nested or threads == 1 or len(items) == 1 or (not queued and works_alone()):
                     results.append(run(item, report))
                     report()
                     continue

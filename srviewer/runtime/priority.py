@@ -22,6 +22,8 @@ class Priority(IntEnum):
     IN_VIEW = auto()
     ANALYSIS = auto()
     """A view that measures whole results or fits a method again, which may take longer than a pane."""
+    BATCH = auto()
+    """Saving many files, while the user goes on looking at them."""
     OUT_OF_VIEW = auto()
     SCORES = auto()
     SWEEP = auto()

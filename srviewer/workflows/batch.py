@@ -1,27 +1,27 @@
 """Enlarging files: one, or a folder of them, without losing any."""
 
 import math
-import threading
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from dataclasses import dataclass
 from enum import Enum
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from srviewer.errors import Cancelled, SrviewerError
+from srviewer.errors import SrviewerError
 from srviewer.imaging.files import SaveOptions, read_header
 from srviewer.imaging.files.formats import PathLike
 from srviewer.imaging.limits import available_memory
 from srviewer.runtime.atomic import AlreadyExists
-from srviewer.runtime.parallel import Progress, no_progress, thread_count
+from srviewer.runtime.lanes import Lanes
+from srviewer.runtime.parallel import Progress, no_progress
 from srviewer.workflows.batch_plan import Item
 from srviewer.workflows.origins import record_origin
 from srviewer.workflows.saving import save_enlarged
 from srviewer.workflows.upscaling import Recipe
 
-_REPORT_SECONDS = 0.05
+_WORKING_COPIES = 8
+"""Of one frame, for the steps towards a result and for its encoder."""
 State = Enum("State", "DONE EXISTS FAILED")
 
 
@@ -83,40 +83,40 @@ def run_batch(
     options: SaveOptions | None = None,
     progress: Progress = no_progress,
     on_outcome: Callable[[Outcome], None] = lambda outcome: None,
+    on_progress: Callable[[Item, float], None] = lambda item, done: None,
 ) -> list[Outcome]:
-    """Enlarge each item, carrying on past failures. Progress goes by output bytes, as time does.
+    """Enlarge each item, carrying on past failures. Each core takes a file of its own, if memory allows.
 
-    Both callbacks are called on the caller's thread, and outcomes come in the items' order.
+    Outcomes come in the items' order. Only ``on_progress``, for one file, is called on another thread.
     """
-    measures = [_measure(item, recipe, progress) for item in items]
-    sizes = [frame_bytes * frames for frame_bytes, frames in measures]
-    shares, stopping = [0.0] * len(items), threading.Event()
+    lanes, outcomes = Lanes(available_memory()), []
+    under_way: dict[Item, float] = {}
+    ended: list[Item] = []
 
-    def follow(number: int, done: float) -> None:
-        shares[number] = done
-        if stopping.is_set():
-            raise Cancelled
+    def enlarge(item: Item) -> Outcome:
+        def follow(done: float) -> None:
+            under_way[item] = done
+            on_progress(item, done)
+            lanes.check()
 
-    outcomes: list[Outcome] = []
-    finished, total = 0, sum(sizes)
-    # An encoder keeps only one core busy, so two files are under way at a time if memory allows.
-    at_once = min(2, thread_count()) if 8 * max(measures, default=(0, 0))[0] < available_memory() else 1
-    with ThreadPoolExecutor(at_once, "srviewer-batch") as pool:
-        try:
-            futures = [
-                pool.submit(_attempt, item, recipe, overwrite, options, partial(follow, number))
-                for number, item in enumerate(items)
-            ]
-            for number, future in enumerate(futures):
-                while wait([future], _REPORT_SECONDS).not_done:
-                    progress((finished + shares[number] * sizes[number]) / total)
-                outcomes.append(future.result())
-                on_outcome(outcomes[-1])
-                finished += sizes[number]
-                progress(finished / total)
-        finally:
-            stopping.set()
-            pool.shutdown(cancel_futures=True)
+        with lanes.holding(_WORKING_COPIES * _frame_bytes(item, recipe)):
+            outcome = _attempt(item, recipe, overwrite, options, follow)
+        under_way.pop(item, None)
+        ended.append(item)
+        return outcome
+
+    shown = 0.0
+
+    def report() -> None:
+        nonlocal shown
+        shown = max(shown, (len(ended) + sum(under_way.copy().values())) / len(items))
+        progress(shown)
+
+    with closing(lanes.map(enlarge, items, report)) as results:
+        for outcome in results:
+            outcomes.append(outcome)
+            on_outcome(outcome)
+    progress(1)
     return outcomes
 
 
@@ -139,11 +139,10 @@ def _attempt(
     return Outcome(item, state, error=message if str(item.source) in message else f"{item.source}: {message}")
 
 
-def _measure(item: Item, recipe: Recipe, progress: Progress) -> tuple[int, int]:
-    """The bytes of one enlarged frame, and the number of frames."""
-    progress(0)
+def _frame_bytes(item: Item, recipe: Recipe) -> int:
+    """Of the original or the result, whichever is larger."""
     try:
         header = read_header(item.source)
     except SrviewerError:
-        return 1, 1
-    return math.prod(recipe.size.of(header.shape)) * header.sample_bytes, header.frames
+        return 0
+    return max(math.prod(header.shape), math.prod(recipe.size.of(header.shape))) * header.sample_bytes

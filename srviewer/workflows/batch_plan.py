@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -32,9 +32,12 @@ class Plan(NamedTuple):
 
 
 def find_sources(
-    sources: Iterable[Path], *, recursive: bool = False
+    sources: Sequence[Path], *, recursive: bool = False, by_folder: bool = False
 ) -> tuple[list[tuple[Path, Path]], PassedOver]:
-    """Each file, and each image in a folder, once, with its place in an output folder."""
+    """Each file, and each image in a folder, once, with its place in an output folder.
+
+    ``by_folder`` keeps each folder's name in the place, where there are several sources.
+    """
     found: dict[str, tuple[Path, Path]] = {}
     passed_over = []
     for source in sources:
@@ -43,9 +46,21 @@ def find_sources(
             if is_folder and (reason := _reason_to_pass_over(path, recursive)):
                 passed_over.append((path, reason))
             else:
-                place = Path(*path.parts[len(source.parts) if is_folder else -1 :])
+                depth = len(source.parts) - (by_folder and len(sources) > 1)
+                place = Path(*path.parts[max(depth, 1 if path.anchor else 0) if is_folder else -1 :])
                 found.setdefault(os.path.abspath(path), (path, place))  # noqa: PTH100  # links stay apart
     return list(found.values()), passed_over
+
+
+def find_originals(sources: Sequence[Path]) -> tuple[list[tuple[Path, Path]], PassedOver]:
+    """As ``find_sources`` in all subfolders, without what an earlier batch made from the others."""
+    found, passed_over = find_sources(sources, recursive=True, by_folder=True)
+    origins, named = Origins(), set(sources)
+    results = {path: origin for path, _ in found if path not in named and (origin := origins.of(path))}
+    prints = {fingerprint(path) for path, _ in found} if results else set()
+    if not (originals := [(path, place) for path, place in found if results.get(path) not in prints]):
+        raise _nothing_to_do(passed_over)
+    return originals, passed_over
 
 
 def plan_batch(
@@ -55,6 +70,7 @@ def plan_batch(
     *,
     suffix: str | None = None,
     recursive: bool = False,
+    by_folder: bool = False,
     overwrite: bool = False,
 ) -> Plan:
     """An output in ``folder`` for each file, and for each image in a folder, among ``sources``.
@@ -65,7 +81,7 @@ def plan_batch(
     for place in filter(os.path.isfile, (folder, *folder.parents)):
         raise SrviewerError(f"Cannot write in {folder}: {place} is a file.")
     sources, origins, names = list(sources), Origins(), _Names()
-    found, passed_over = find_sources(sources, recursive=recursive)
+    found, passed_over = find_sources(sources, recursive=recursive, by_folder=by_folder)
     prints = {path: fingerprint(path) for path, _ in found}
     in_batch, named, inside = set(prints.values()), set(sources), _lies_in(folder, sources)
     items = []
@@ -79,8 +95,7 @@ def plan_batch(
         else:
             items.append(Item(path, folder / place.with_name(place.stem + (suffix or output_suffix(path)))))
     if not items:
-        examples = "".join(f" {path.name} was passed over: {reason}." for path, reason in passed_over[:3])
-        raise SrviewerError(f"There are no images to enlarge.{examples}")
+        raise _nothing_to_do(passed_over)
 
     def is_free(name: Path, source: Path) -> bool:
         origin = origins.of(name)
@@ -94,6 +109,11 @@ def plan_batch(
         candidates = (item.output.with_stem(item.output.stem + ending) for ending in endings)
         outputs[item] = next(name for name in candidates if is_free(name, item.source))
     return Plan([Item(item.source, outputs[item]) for item in items], passed_over)
+
+
+def _nothing_to_do(passed_over: PassedOver) -> SrviewerError:
+    examples = "".join(f" {path.name} was passed over: {reason}." for path, reason in passed_over[:3])
+    return SrviewerError(f"There are no images to enlarge.{examples}")
 
 
 def _reason_to_pass_over(path: Path, recursive: bool) -> str:

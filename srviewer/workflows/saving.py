@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from srviewer.imaging.files import Frame, Picture, SaveOptions, format_for, open_image
+from srviewer.imaging.arrays import Image, Levels
+from srviewer.imaging.files import Frame, Metadata, Picture, SaveOptions, format_for, open_image
 from srviewer.imaging.files.metadata import held_type
 from srviewer.imaging.files.writing import frame_of, write_frames
 from srviewer.imaging.footage import Footage, footage_of
 from srviewer.imaging.holes import restore_holes, without_holes
 from srviewer.imaging.limits import require_room
+from srviewer.imaging.sizes import Size
 from srviewer.methods.core.enlargement import Enlargement
 from srviewer.runtime.atomic import require_writable
 from srviewer.runtime.parallel import Progress, no_progress, share
@@ -87,7 +89,12 @@ class _Maker:
             self._fitted[frame] = fitted, footage
         result = fitted.applied_to(problem).run(share(progress, _FITTING_SHARE, 1))
         restore_holes(result, picture)
-        metadata = picture.metadata.scaled(*(result.shape[axis] / frame.shape[axis] for axis in (1, 0)))
-        if recipe.size.resolution is not None:
-            metadata = metadata.at_dpi(recipe.size.resolution)
-        return Picture(result, metadata.with_levels(result, problem.levels), picture.notes + notes)
+        metadata = enlarged_metadata(picture, result, problem.levels, recipe.size)
+        return Picture(result, metadata, picture.notes + notes)
+
+
+def enlarged_metadata(picture: Picture, result: Image, levels: Levels, size: Size) -> Metadata:
+    metadata = picture.metadata.scaled(*(result.shape[axis] / picture.pixels.shape[axis] for axis in (1, 0)))
+    if size.resolution is not None:
+        metadata = metadata.at_dpi(size.resolution)
+    return metadata.with_levels(result, levels)

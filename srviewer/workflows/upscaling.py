@@ -1,6 +1,7 @@
 """``srviewer.upscale``, and the recipe that it shares with batches and the window."""
 
 import numbers
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -116,3 +117,8 @@ class Recipe:
     def words_for(self, note: str) -> str:
         """A method's note may repeat what the user has set, which the method did not choose."""
         return f"{self.spec.method.title} {'chose' if self.spec.preset == BEST else 'used'}: {note}."
+
+    def without_choices(self, notes: Iterable[str]) -> list[str]:
+        """For the window, whose controls show those."""
+        opening = self.words_for("").removesuffix(".")
+        return [note for note in notes if opening not in note]

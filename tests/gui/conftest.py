@@ -84,6 +84,7 @@ def answer(monkeypatch):
     """Call it with what the user picks in the next file dialog."""
     replies = []
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (replies.pop(0), ""))
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([*filter(None, [replies.pop(0)])], ""))
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (replies.pop(0), ""))
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: replies.pop(0))
     return lambda path: replies.append(str(path or ""))

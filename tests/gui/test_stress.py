@@ -26,11 +26,11 @@ from srviewer.gui.widgets.editors import ChoiceEditor, NumberEditor, SwitchEdito
 from srviewer.gui.workers import Worker
 from srviewer.imaging.files import read_image, write_image
 from srviewer.imaging.metrics import score
-from srviewer.methods.core.engine import pose_problem
 from srviewer.methods.core.parameters import values_of
 from srviewer.methods.core.registry import METHODS
 from srviewer.runtime.parallel import POOL_THREAD_NAME
 from srviewer.runtime.scheduler import Task
+from srviewer.workflows.upscaling import Recipe
 
 ACTIONS = int(os.environ.get("SRVIEWER_STRESS_ACTIONS", "100"))
 SEED = int(os.environ.get("SRVIEWER_STRESS_SEED", "0"))
@@ -49,6 +49,22 @@ class User:
 
     def open(self):
         self.drop(self.window, self.pick(self.files))
+
+    def open_many(self):
+        self.drop(self.window, *self.random.sample(self.files, 3))
+
+    def use_side_panel(self):
+        panel = self.window.side_panel
+        if self.random.random() < 0.5:
+            self.pick(
+                [panel.compare.toggle, panel.seamless, *panel.kinds.values(), panel.repairs.auto]
+            ).click()
+        elif self.random.random() < 0.5:
+            self.pick(panel.sizes.other.menu().actions()[:5]).trigger()
+            panel.sizes.amounts[0].stepBy(self.pick([-1, 1]))
+        elif panel.repairs.isVisible():
+            QTest.keyClick(self.pick(list(panel.repairs.sliders.values())), Key.Key_PageUp)
+        panel.finish_editing()
 
     def use_toolbar(self):
         toolbar = self.window.toolbar
@@ -145,8 +161,8 @@ def check_against_a_fresh_computation(window):
     for pane in (pane for pane in comparison.panes if pane.method):
         spec = setup.spec_of(pane.id) if pane.kind == "method" else pane.spec
         try:
-            fitted = spec.fit(pose_problem(small, setup.scale, kernel))
-            fresh = fitted.run(strength=setup.strength_of(spec))
+            edges = "wrap" if setup.wraps and truth is None else "mirror"
+            fresh = Recipe(spec, setup.size_in_use, setup.strength_of(spec), kernel, edges).apply(small)
             np.testing.assert_array_equal(pane.result.pixels, fresh)
             assert pane.score == (None if truth is None else score(fresh, truth, comparison.protocol))
         except srviewer.SrviewerError as error:
@@ -156,7 +172,9 @@ def check_against_a_fresh_computation(window):
         replacement = window.viewer.replacement(pane)
         if canvas.isVisible():
             assert canvas.picture.pyramid is (replacement or pane.result.pyramid)
-        if canvas.isVisible() and not replacement:  # a step of the pipeline brings its own score
+        if (
+            canvas.isVisible() and not replacement and setup.compares
+        ):  # a step of the pipeline brings its own score
             assert ("dB" in caption.score.text()) == (truth is not None)
             assert (
                 truth is None or np.isinf(pane.score.psnr) or f"{pane.score.psnr:.2f}" in caption.score.text()
@@ -196,7 +214,7 @@ def test_random_use(empty_window, files, drop, settle, caplog, monkeypatch):
         window.action("Resume or reload").trigger()
         settle(window)
         check_against_a_fresh_computation(window)
-        for path in set(files[0].parent.iterdir()) - set(files):
+        for path in set(files[0].parent.rglob("*.*")) - set(files):
             read_image(path)  # whatever was saved is whole
             if path != window.comparison.setup.image:
                 path.unlink()

@@ -14,7 +14,6 @@ from srviewer.comparison.samples import is_sample
 from srviewer.comparison.setup import Pasted
 from srviewer.comparison.source import Stamp
 from srviewer.comparison.state import Comparison
-from srviewer.errors import SrviewerError
 from srviewer.gui.events import Events
 from srviewer.gui.settings import Settings
 from srviewer.gui.widgets import prompts
@@ -33,7 +32,8 @@ def local_paths(data: QMimeData) -> list[Path]:
 
 
 class FileOpener(QObject):
-    batch_requested = Signal(object)
+    many_arrived = Signal(object)
+    one_arrived = Signal()
 
     def __init__(
         self, parent: QWidget, comparison: Comparison, events: Events, banner: Banner, settings: Settings
@@ -44,6 +44,8 @@ class FileOpener(QObject):
         self._parent, self._comparison, self._banner, self._settings = parent, comparison, banner, settings
         self._announced: Picture | None = None
         self._last_tried: Path | None = None
+        self._steps = 0
+        """Those asked for while the folder was being listed."""
         self._watcher = QFileSystemWatcher(self)
         self._settling = timer(self, _SETTLING_MS, self._reload, once=True)
         self._watcher.fileChanged.connect(lambda: self._settling.start())
@@ -57,15 +59,19 @@ class FileOpener(QObject):
         return Path(recent[0]).parent if recent else Path.cwd()
 
     def ask(self) -> None:
-        if path := prompts.ask_open(self._parent, "Open an image", start=self.folder):
-            self.open([path])
+        if paths := prompts.ask_images(self._parent, self.folder):
+            self.open(paths)
+
+    def ask_folder(self) -> None:
+        if folder := prompts.ask_folder(self._parent, "Open a folder of images"):
+            self.open([folder])
 
     def open(self, paths: list[Path], pane_id: str | None = None) -> None:
-        """One image is shown. Several, or a folder, become a batch."""
+        """One image is shown. Several, or a folder, go to the strip."""
         if any(handler(paths, pane_id) for handler in self.handlers):
             return
         if len(paths) > 1 or os.path.isdir(paths[0]):  # noqa: PTH112  # this one never raises
-            self.batch_requested.emit(paths)
+            self.many_arrived.emit(paths)
         else:
             self._show(paths[0].absolute())
 
@@ -83,15 +89,18 @@ class FileOpener(QObject):
         current = self._comparison.setup.image
         if not isinstance(current, Path):
             return
-        try:
-            images = list_images(current.parent)
-        except SrviewerError as error:
-            self._banner.warn(str(error))
-            return
-        start = self._last_tried if self._last_tried in images else current
-        if images:
-            number = images.index(start) + direction if start in images else min(direction, 0)
-            self._show(images[number % len(images)], mode=self._comparison.setup.mode)
+        scheduler, key = self._comparison.scheduler, (self, "list")
+        self._steps = self._steps + direction if scheduler.get(key) else direction
+
+        def go(images: list[Path]) -> None:
+            start = self._last_tried if self._last_tried in images else current
+            if images:
+                number = (
+                    images.index(start) + self._steps if start in images else self._steps - (self._steps > 0)
+                )
+                self._show(images[number % len(images)], mode=self._comparison.setup.mode)
+
+        scheduler.submit(key, lambda _: list_images(current.parent), go)
 
     def remember(self, path: Path) -> None:
         settings = self._settings
@@ -109,7 +118,9 @@ class FileOpener(QObject):
     def _show(self, image: Path | Pasted, **changes: object) -> None:
         self._last_tried = image if isinstance(image, Path) else None
         self._banner.hide()
+        self.one_arrived.emit()
         self._comparison.scheduler.cancel(self)  # an earlier paste
+        self._comparison.scheduler.cancel((self, "list"))
         self._comparison.open(image, **changes)
 
     def _note_source(self) -> None:

@@ -66,6 +66,7 @@ class SizeFields(QWidget):
         self.outcome, self.remark = label(heading=True), label(muted=True, wrap=True)
         answer = column(self.outcome, self.remark, spacing=1)
         self.setLayout(column(self.choices, self._lengths, self._printing, answer))
+        self._typing.stop()  # setting the boxes up is no typing
         self.show_size(self._size, None)
 
     def show_size(self, size: Size, shape: tuple[int, ...] | None) -> None:

@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QAbstractSpinBox, QDialog, QLineEdit, QMenu, QWidg
 
 from srviewer.comparison.panes import Pane
 from srviewer.comparison.state import Comparison
-from srviewer.gui.dialogs.batch_dialog import BatchDialog
 from srviewer.gui.dialogs.file_opener import FileOpener, local_paths
-from srviewer.gui.dialogs.save_dialog import SaveDialog
+from srviewer.gui.enlarging.file_list import FileList
+from srviewer.gui.enlarging.save_all_dialog import SaveAllDialog
+from srviewer.gui.enlarging.save_dialog import SaveDialog
 from srviewer.gui.enlarging.side_panel import SidePanel
+from srviewer.gui.enlarging.strip import Strip
 from srviewer.gui.events import Events
 from srviewer.gui.panels.method_panel import MethodPanel
 from srviewer.gui.settings import Settings, pack, settings_path, unpack
@@ -23,7 +25,7 @@ from srviewer.gui.viewer.canvas import Canvas
 from srviewer.gui.viewer.model import Viewer
 from srviewer.gui.viewer.pane_grid import PaneGrid
 from srviewer.gui.widgets.banner import Banner
-from srviewer.gui.widgets.controls import column, set_style_flag
+from srviewer.gui.widgets.controls import column, holding, set_style_flag
 from srviewer.gui.widgets.theme import THEMES, apply_theme, icon
 from srviewer.gui.workers import Workers
 from srviewer.runtime.scheduler import Scheduler
@@ -50,17 +52,22 @@ class MainWindow(Frame):
         self.viewer = Viewer(self.comparison, self.events)
         self.grid, self.status = PaneGrid(self.viewer, self.appearance), StatusBar(self.viewer)
         self.files = FileOpener(self, self.comparison, self.events, self.banner, self.settings)
+        self.file_list = FileList(self, self.scheduler)
+        self.strip = Strip(self.file_list, self.comparison, self.events, self.banner)
         self.toolbar = Toolbar(self.comparison, self.events, self.files, self.save)
         self.method_panel = MethodPanel(self.comparison, self.events)
         self.side_panel = SidePanel(self.comparison, self.events, self.method_panel, self.banner)
         self.top_area = column(spacing=0)
         middle.setLayout(column(self.top_area, self.grid, spacing=0, grows=self.grid))
-        self.setCentralWidget(middle)
+        self.setCentralWidget(holding(column(middle, self.strip, spacing=0, grows=middle)))
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
 
         self.viewer.menu_requested.connect(self._show_pane_menu)
-        self.files.batch_requested.connect(self.enlarge_many)
+        self.files.many_arrived.connect(self.strip.take_many)
+        self.files.one_arrived.connect(self.strip.make_way)
+        for signal in (self.file_list.changed, self.events.setup_changed):
+            signal.connect(lambda: self.toolbar.name_saving(self.strip.is_ready))
         self.events.source_changed.connect(self._show_title)
         self.events.setup_changed.connect(self._clear_the_way)
         self.appearance.presenting_changed.connect(self._match_presenting)
@@ -76,11 +83,21 @@ class MainWindow(Frame):
 
     def save(self) -> None:
         self.side_panel.finish_editing()
-        if self.comparison.source:
-            self.show_dialog(SaveDialog(self, self.comparison, self.banner))
+        if self.strip.is_ready and self.comparison.source:
+            self.show_dialog(
+                SaveAllDialog(self, self.comparison, self.file_list, self.settings, self.save_one)
+            )
+        else:
+            self.save_one()
 
-    def enlarge_many(self, paths: list[Path]) -> None:
-        self.show_dialog(BatchDialog(self, self.comparison, paths))
+    def save_one(self, pane_id: str | None = None) -> None:
+        self.side_panel.finish_editing()
+        if self.comparison.source:
+            self.show_dialog(SaveDialog(self, self.comparison, self.banner, self.settings, pane_id))
+
+    def step(self, direction: int) -> None:
+        """To the next or previous image of the strip, or else of the folder."""
+        self.strip.step(direction) if self.strip.holds_the_image else self.files.step(direction)
 
     def show_dialog(self, dialog: QDialog) -> None:
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -54,17 +54,15 @@ def add_file_entries(window: MainWindow) -> list[QAction]:
     """Returns those that leaf through the folder."""
     add, files, menu = window.add_action, window.files, window.menu("File")
     add("File", "Open…", files.ask, "Ctrl+O")
+    add("File", "Open a folder…", files.ask_folder, "Ctrl+B", "Enlarge all its images, with its subfolders.")
     recent = window.menu("File/Open recent")
     recent.aboutToShow.connect(lambda: files.fill_recent(recent))
     for sample in SAMPLES:
         add("File/Open sample", sample.title, lambda path=sample.path: files.open([path]), tip=sample.credit)
-    backward = add("File", "Previous image in the folder", lambda: files.step(-1), "PgUp")
-    forward = add("File", "Next image in the folder", lambda: files.step(1), "PgDown")
+    backward = add("File", "Previous image in the folder", lambda: window.step(-1), "PgUp")
+    forward = add("File", "Next image in the folder", lambda: window.step(1), "PgDown")
     menu.addSeparator()
-    save = add("File", "Save result…", window.save, "Ctrl+S", "Save a method's result, at any size.")
-    add(
-        "File", "Enlarge a folder…", lambda: window.enlarge_many([]), "Ctrl+B", "Enlarge many images at once."
-    )
+    add("File", "Save result…", window.save, "Ctrl+S", "Save the enlarged image, or all those in the strip.")
     menu.addSeparator()
     add("File", "Copy picture", lambda: _copy(window), "Ctrl+C", "Copy the selected pane, whole.")
     add("File", "Paste image", lambda: files.take(QGuiApplication.clipboard().mimeData()), "Ctrl+V")
@@ -73,7 +71,7 @@ def add_file_entries(window: MainWindow) -> list[QAction]:
     def extend_menu(pane_menu: QMenu, pane: Pane) -> None:
         pane_menu.addAction("Copy picture", lambda: _copy(window, pane.id))
         if pane.method:
-            pane_menu.addAction(save)
+            pane_menu.addAction("Save this result…", lambda: window.save_one(pane.id))
 
     window.pane_menu_hooks.append(extend_menu)
     return [backward, forward]

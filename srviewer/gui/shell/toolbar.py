@@ -35,7 +35,9 @@ class Toolbar(QToolBar):
         self.setObjectName("toolbar")
         self.toggleViewAction().setVisible(False)
         self._comparison = comparison
-        self.open = button(" Open", "Open an image (Ctrl+O). You can also drop or paste one.", files.ask)
+        self.open = button(
+            " Open", "Open one image or several (Ctrl+O). You can also drop them, or a folder.", files.ask
+        )
         self.open.setIcon(icon("open"))
         self.samples = button(" Samples", "Try one of the built-in images.")
         self.gallery = Gallery(self, files)
@@ -50,7 +52,9 @@ class Toolbar(QToolBar):
         self.layouts = Segments(LAYOUTS, lambda layout: comparison.look(layout=layout))
         for layout, segment in self.layouts.buttons.items():
             segment.setIcon(icon(layout.value))
-        self.save = button(" Save result", "Save the enlarged image (Ctrl+S).", save)
+        self.save = button(
+            " Save result", "Save the enlarged image, or all those in the strip (Ctrl+S).", save
+        )
         self.save.setIcon(icon("save", "white"))
         self.save.setProperty("primary", True)
         scale_label = label("Scale", muted=True)
@@ -62,6 +66,10 @@ class Toolbar(QToolBar):
         events.setup_changed.connect(self._show_state)
         events.view_changed.connect(self._show_state)
         self._show_state()
+
+    def name_saving(self, is_for_many: bool) -> None:
+        self.save.setText(" Save all" if is_for_many else " Save result")
+        self.save.setAccessibleName(self.save.text().strip())
 
     def _show_state(self) -> None:
         self.mode.show_value(self._comparison.setup.mode)

@@ -37,8 +37,8 @@ class Banner(QFrame):
         if not (stay or action):
             self._timer.start()
 
-    def warn(self, text: str) -> None:
-        self._show(text, None, warning=True)
+    def warn(self, text: str, action: Offer | None = None) -> None:
+        self._show(text, action, warning=True)
 
     def _show(self, text: str, action: Offer | None, warning: bool) -> None:
         self._timer.stop()

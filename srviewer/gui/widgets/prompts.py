@@ -3,9 +3,11 @@
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from srviewer.gui.widgets.banner import Offer
 from srviewer.imaging.files import FORMATS, READABLE_SUFFIXES
 
 
@@ -29,6 +31,15 @@ def ask_open(
 ) -> Path | None:
     name, _ = QFileDialog.getOpenFileName(parent, title, str(start or ""), filter)
     return Path(name) if name else None
+
+
+def ask_images(parent: QWidget, start: Path) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, "Open images", str(start), IMAGES_TO_OPEN)
+    return list(map(Path, names))
+
+
+def offer_folder(folder: Path) -> Offer:
+    return "Show in folder", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(folder))
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
