@@ -2,22 +2,24 @@
 
     xvfb-run -a -s "-screen 0 1920x1080x24" python benchmarks/window.py [PART]...
 
-The parts are launch, first-launch, sample, large and frames; the default is all. Each runs in a process of
+The parts are launch, first-launch, sample, large, sliders, strip and frames; the default is all. Each runs in a process of
 its own, with empty settings. A time runs from the action until the new pixels have been painted.
 """
 
 import compileall
 import os
+import shutil
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 LARGE_SHAPE = (4000, 6000)
-PARTS = ("launch", "first-launch", "sample", "large", "frames")
+PARTS = ("launch", "first-launch", "sample", "large", "sliders", "strip", "frames")
 
 
 def report(what: str, value: float, target: float | None, unit: str = "s") -> None:
@@ -78,14 +80,15 @@ class Bench:
         pane, canvas = self.comparison.pane(pane_id), self.window.grid.canvas(pane_id)
         assert not pane.error, pane.error
         clip = canvas.draft.clip if pane.job and pane.job.draft else None
-        return bool(pane.result) or (clip is not None and (QRegion(canvas.rect()) - clip).isEmpty())
+        in_sight = QRegion(canvas.rect()) if canvas.mask().isEmpty() else canvas.mask()
+        return bool(pane.result) or (clip is not None and (in_sight - clip).isEmpty())
 
     def time_change(self, method: str, **values: object) -> float:
         return self.time(
             lambda: self.comparison.set_parameters(method, **values), lambda: self.is_shown(method)
         )
 
-    def open_large(self, **setup: object) -> None:
+    def open_large(self, settle: bool = True, **setup: object) -> None:
         import numpy as np
 
         from srviewer.comparison.samples import SAMPLES
@@ -97,7 +100,7 @@ class Bench:
         write_image(path, np.pad(small, [*padding, (0, 0)], "symmetric"))
         self.forget_stalls()
         self.comparison.open(path, **setup)
-        self.settle()
+        self.settle() if settle else self.wait(lambda: not self.comparison.loading)
 
 
 def measure_launch(first: bool) -> None:
@@ -160,6 +163,57 @@ def measure_large(bench: Bench) -> None:
     report("24 MP: longest stall", bench.longest_stall, 0.1)
 
 
+def measure_sliders(bench: Bench) -> None:
+    """Each move comes while the rest of the picture is still being filled, which is the slowest case."""
+    from srviewer.imaging.sizes import Size
+
+    comparison, sliders = bench.comparison, bench.window.side_panel.repairs.sliders
+    bench.open_large(settle=False)
+    method = comparison.setup.method
+    for window in ((1280, 720), (1920, 1080)):
+        bench.window.resize(*window)
+        for size in (Size(2), Size(1.5), Size(4), Size(1)):
+            comparison.resize(size)
+            bench.wait(lambda: not comparison.loading and bench.is_shown(method))
+            times = []
+            for slider in list(sliders.values()) * 2:
+                later = time.perf_counter() + 0.3
+                bench.wait(lambda later=later: time.perf_counter() > later)
+                move = partial(slider.setValue, (slider.value() + 7) % 70)
+                times.append(bench.time(move, lambda: bench.is_shown(method)))
+            what = f"24 MP at ×{size.scale:g}, {window[0]}×{window[1]}: the view follows a slider"
+            report(what, statistics.median(times), 0.2)
+    report("24 MP with sliders: longest stall", bench.longest_stall, 0.1)
+
+
+def measure_strip(bench: Bench) -> None:
+    from srviewer.comparison.samples import SAMPLES
+    from srviewer.gui.enlarging.file_list import Stage
+    from srviewer.imaging.files import read_image, write_image
+
+    window, first = bench.window, Path(os.environ["SCRATCH"], "first.jpg")
+    write_image(first, read_image(SAMPLES[0].path).pixels, quality=80)
+    for number in range(10_000):
+        (folder := first.with_name("many") / str(number // 100)).mkdir(parents=True, exist_ok=True)
+        shutil.copy(first, folder / f"{number}.jpg")
+    bench.wait(lambda: bench.warmup.finished)
+    bench.forget_stalls()
+    seconds = bench.time(lambda: window.files.open([folder.parent]), window.strip.isVisible)
+    report("10,000 files: the strip shows", seconds, None)
+    bench.settle()
+    window.save()
+    start = bench.application.activeModalWidget().start
+    seconds = bench.time(start.click, lambda: window.file_list.entries[0].stage is Stage.DONE)
+    report("10,000 files: the first is saved", seconds, None)
+
+    def shows_another() -> bool:
+        return not bench.comparison.loading and bench.is_shown(bench.comparison.setup.method)
+
+    times = [bench.time(lambda: window.step(500), shows_another) for _ in range(9)]
+    report("10,000 files: another is previewed while saving", statistics.median(times), None)
+    report("10,000 files: longest stall", bench.longest_stall, 0.1)
+
+
 def measure_frames(bench: Bench) -> None:
     from srviewer.comparison.camera import Camera
     from srviewer.comparison.setup import Mode
@@ -197,7 +251,8 @@ def measure(part: str) -> None:
         measure_launch(first=part == "first-launch")
         return
     bench = Bench()
-    {"sample": measure_sample, "large": measure_large, "frames": measure_frames}[part](bench)
+    parts = {"sample": measure_sample, "large": measure_large, "frames": measure_frames}
+    (parts | {"sliders": measure_sliders, "strip": measure_strip})[part](bench)
     bench.window.close()
 
 
@@ -207,7 +262,8 @@ def main(parts: list[str]) -> None:
     compileall.compile_dir(Path(__file__).parents[1] / "srviewer", quiet=1)  # as installing it does
     for part in parts or PARTS:
         with TemporaryDirectory() as scratch:
-            environment = {"SCRATCH": scratch, "XDG_CONFIG_HOME": scratch, "STARTED": str(time.time())}
+            environment = {"SCRATCH": scratch, "STARTED": str(time.time())}
+            environment |= {"XDG_CONFIG_HOME": scratch, "XDG_STATE_HOME": scratch}
             environment |= {"NUMBA_CACHE_DIR": scratch} if part == "first-launch" else {}
             subprocess.run(
                 [sys.executable, __file__, "--measure", part], env=os.environ | environment, check=True

@@ -34,15 +34,20 @@ class FormatFields(QObject):
         super().__init__(form)
         self._form, self._settings, self._source, self._for_many = form, settings, source, for_many
         self._own_suffix, self._frames = output_suffix(source.name), frame_count(source)
+        self._own_format = format_for("a" + self._own_suffix)
         self._quality = settings.quality if settings.quality in range(1, 101) else None
         self._lossless = {"yes": True, "no": False}.get(settings.lossless)
         self._recipe: Recipe | None = None
         self._samples: dict[Recipe, Image] = {}
         self._estimate = Latest(scheduler, self._show_estimate, lambda _: self.estimate.setText("Unknown"))
         self.format = combo_box("Format", "The kind of file to write.")
-        own = "each original" if for_many else f"the original ({format_for('a' + self._own_suffix).name})"
-        is_own = for_many or source.name.endswith(self._own_suffix)
-        self.format.addItem(f"The same as {own}" if is_own else f"Automatic {own[own.index('(') :]}", "")
+        if for_many:
+            self.format.addItem("The same as each original", "")
+        else:
+            is_own = source.name.endswith(self._own_suffix)
+            self.format.addItem(
+                f"{self._own_format.name}, {'like the original' if is_own else 'automatic'}", ""
+            )
         for entry in FORMATS[:_EVERYDAY_FORMATS]:
             self.format.addItem(entry.name, entry.suffixes[0])
         self.format.setCurrentIndex(max(self.format.findData(settings.format), 0))
@@ -91,9 +96,10 @@ class FormatFields(QObject):
         """A typed ending chooses the format."""
         with suppress(SrviewerError):
             if (typed := format_for(name)) is not self._target:
-                if self.format.findData(typed.suffixes[0]) < 0:
-                    self.format.addItem(typed.name, typed.suffixes[0])
-                self.format.setCurrentIndex(self.format.findData(typed.suffixes[0]))
+                suffix = "" if typed is self._own_format else typed.suffixes[0]
+                if self.format.findData(suffix) < 0:
+                    self.format.addItem(typed.name, suffix)
+                self.format.setCurrentIndex(self.format.findData(suffix))
                 self._format_is_new = True
                 self._show()
 
@@ -110,6 +116,11 @@ class FormatFields(QObject):
     @property
     def _target(self) -> Format:
         return format_for("a" + (self.suffix or self._own_suffix))
+
+    @property
+    def _saved_frames(self) -> int:
+        keeps_all = self._target.has_pages or (self._target.animates and self._own_format.animates)
+        return self._frames if keeps_all else 1
 
     @property
     def _shown_quality(self) -> int | None:
@@ -133,8 +144,8 @@ class FormatFields(QObject):
 
     def _loss(self) -> str:
         target, pixels = self._target, self._source.picture.pixels
-        if self._frames > 1 and not (target.animates or target.has_pages):
-            return f"{target.name} holds one picture, so only the first of {self._frames} would be saved."
+        if self._saved_frames < self._frames:
+            return f"{target.name} would hold only the first of {self._frames} pictures."
         if (
             has_alpha(pixels)
             and 4 not in target.channels
@@ -163,7 +174,7 @@ class FormatFields(QObject):
 
     def _ask_for_estimate(self, recipe: Recipe, target: Format, options: SaveOptions) -> None:
         picture, samples = self._source.picture, self._samples
-        frames = self._frames if target.animates or target.has_pages else 1
+        frames = self._saved_frames
         height, width = recipe.size.of(picture.pixels.shape)[:2]
 
         def work(progress: Progress) -> int:
