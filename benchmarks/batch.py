@@ -3,8 +3,8 @@
     python benchmarks/batch.py [FILES]
 
 One-megapixel JPEGs, 12 by default, go to each format at ×2. The bare parts are timed on one thread, with no
-files and no metadata: their sum, shared over the cores, is the least that the batch could take. Each figure is
-the best of three rounds. On a busy machine, read the ratio of processor times instead of that of the clock.
+files and no metadata: their sum, shared over the cores, is the least that the batch could take. Each is
+the best of three rounds. On a busy machine, read the ratio of processor times, not that of the clock.
 """
 
 import os
@@ -31,7 +31,7 @@ TARGET = 1.15
 
 
 def make_inputs(folder: Path, count: int) -> list[bytes]:
-    """Each is mirrored out from a sample, and has a quality of its own, so that none repeats another's fit."""
+    """Mirrored out from the samples, each at a quality of its own, so that none repeats another's fit."""
     folder.mkdir()
     for number in range(count):
         small = srviewer.read_image(SAMPLES[number % 3].path).pixels[number:]

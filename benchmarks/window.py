@@ -2,8 +2,8 @@
 
     xvfb-run -a -s "-screen 0 1920x1080x24" python benchmarks/window.py [PART]...
 
-The parts are launch, first-launch, sample, large, sliders, strip and frames; the default is all. Each runs in a process of
-its own, with empty settings. A time runs from the action until the new pixels have been painted.
+The parts are launch, first-launch, sample, large, sliders, strip and frames; the default is all. Each runs in
+a process of its own, with empty settings. A time runs from the action until the new pixels are painted.
 """
 
 import compileall

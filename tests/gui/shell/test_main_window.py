@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from srviewer.comparison.setup import Mode, default_methods
+from srviewer.gui.enlarging.save_all_dialog import SaveAllDialog
 from srviewer.gui.shell.kernel_warmup import PREPARING, KernelWarmup
 from srviewer.gui.widgets.theme import DARK, LIGHT
 from srviewer.imaging.files import read_image
@@ -152,7 +153,7 @@ def test_every_control_has_a_name_a_tooltip_and_takes_the_keyboard(window):
         window.method_panel.list.setCurrentRow(number)
     window.dock("scores").present()
     window.save()
-    window.enlarge_many([])
+    window.show_dialog(SaveAllDialog(window, window.comparison, window.file_list, window.settings, print))
     window.action("Train on my images…").trigger()
     kinds = QAbstractButton | QComboBox | QAbstractSpinBox | QSlider
     ours = [
