@@ -51,7 +51,7 @@ class FormatReader(ABC):
     """As they are stored, before any turning."""
 
     def __init__(self, stream: BinaryIO) -> None:
-        self.stream, self._length = stream, os.fstat(stream.fileno()).st_size
+        self.stream, self.length = stream, os.fstat(stream.fileno()).st_size
         self.left_out: list[str] = []
         """Such as ``gain map``."""
         self.converted_from = ""
@@ -73,7 +73,7 @@ class FormatReader(ABC):
         return self.decode(0)
 
     def bytes_at(self, start: int, length: int = -1) -> bytes:
-        if start + max(length, 0) > self._length:
+        if start + max(length, 0) > self.length:
             raise EOFError
         self.stream.seek(start)
         return self.stream.read(length)

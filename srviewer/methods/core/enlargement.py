@@ -11,7 +11,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from srviewer.errors import SrviewerError
-from srviewer.imaging.arrays import Array, Image, Plane, has_alpha
+from srviewer.imaging.arrays import Array, Image, Plane, colour_count, has_alpha
 from srviewer.imaging.edges import EDGE_REACH
 from srviewer.imaging.kernels import BICUBIC, LANCZOS, Kernel
 from srviewer.imaging.planes import from_planes, to_planes
@@ -127,9 +127,20 @@ class Enlargement:
 
     def render(self, region: Region) -> Image:
         pixels = self._visible(region)
+        if self._sensor_white:
+            colours = np.atleast_3d(pixels)[..., : colour_count(pixels)]
+            np.minimum(colours, self._sensor_white, out=colours)
         if (hidden := self._hidden) is not None and (clear := pixels[..., -1] == 0).any():
             pixels[clear, :-1] = hidden.render(region)[clear] if isinstance(hidden, Enlargement) else hidden
         return pixels
+
+    @cached_property
+    def _sensor_white(self) -> int | None:
+        """4,095 for 12-bit data. One pixel that overshot it would make the result open half as bright."""
+        image, white = self.problem.image, int(self.problem.levels.white)
+        if image.dtype != np.uint16 or self.problem.levels.black or white & (white + 1) or white == 65535:
+            return None
+        return white if np.atleast_3d(image)[..., : colour_count(image)].max() <= white else None
 
     @cached_property
     def _hidden(self) -> "Enlargement | Array | None":

@@ -37,7 +37,7 @@ class PatchReader(FormatReader):
         return replace(self.blocks, duration=self.patches[index].duration)
 
     def orientation(self, index: int) -> int:
-        return self.blocks.exif.orientation
+        return self.blocks.orientation
 
     def decode(self, index: int) -> Array:
         shape, sample_type = self.frames[0][:2]

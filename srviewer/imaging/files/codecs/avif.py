@@ -39,7 +39,7 @@ class Reader(FormatReader):
         self._exif = Exif.parse(image.info.get("exif"))
 
     def orientation(self, index: int) -> int:
-        return self._exif.orientation
+        return self._exif.orientation or 1  # Pillow puts the boxes' own turn there
 
     def decode(self, index: int) -> Array:
         if self._bits > 8:

@@ -37,7 +37,7 @@ _NAMES = {
     b"http://ns.adobe.com/xmp/ext": "extended XMP",
     b"JP": "content credentials",
 }
-_START_OF_SCAN, _ROOM = 0xDA, 65533
+_LOSSLESS, _START_OF_SCAN, _ROOM = 0xC3, 0xDA, 65533
 _DAMAGE = re.compile(r"(?i)premature end|bad (huffman|arithmetic)|instead of RST|before marker 0xd[0-7]")
 
 
@@ -50,6 +50,8 @@ class Reader(FormatReader):
                 raise unsupported("this rare kind of JPEG")
             if marker in (0xC0, 0xC1, 0xC2, 0xC3, 0xC9, 0xCA):
                 self._bits, height, width, self._components = struct.unpack_from(">BHHB", data)
+                # Asked to shrink a lossless file, libjpeg writes past the end of the smaller picture.
+                self._scalable = self._bits == 8 and marker != _LOSSLESS
         if not height or self._components not in (1, 3, 4):
             raise unsupported("this rare kind of JPEG")
         self.frames = [
@@ -57,6 +59,7 @@ class Reader(FormatReader):
         ]
         self.converted_from = "CMYK" * (self._components == 4)
         self._exif = Exif.parse(b"".join(self._all(_EXIF)))
+        self._xmp = b"".join(self._all(_XMP)[:1])
         self._profile = b"".join(piece[2:] for piece in sorted(self._all(_ICC))) or None
 
     def _walk(self) -> Iterator[tuple[int, bytes]]:
@@ -80,11 +83,11 @@ class Reader(FormatReader):
         ]
 
     def orientation(self, index: int) -> int:
-        return self._exif.orientation
+        return Metadata(exif=self._exif, xmp=self._xmp).orientation
 
     def metadata(self, index: int) -> Metadata:
         iptc, resources = photoshop.split(b"".join(self._all(_PHOTOSHOP)))
-        metadata = Metadata(self._profile, exif=self._exif, xmp=b"".join(self._all(_XMP)[:1]), iptc=iptc)
+        metadata = Metadata(self._profile, exif=self._exif, xmp=self._xmp, iptc=iptc)
         comments = tuple(Text(b"Comment", comment) for comment in self._all(_COMMENT))
         for header in self._all(_JFIF)[:1]:
             unit, across, down = struct.unpack_from(">2xBHH", header.ljust(7, b"\0"))
@@ -123,7 +126,8 @@ class Reader(FormatReader):
         if b"\xff\xd9" not in scans:
             raise EOFError
         data = b"".join((b"\xff\xd8", *needed, scans))
-        _require_whole(data, "CMYK" if self._components == 4 else "GRAY")
+        if self._scalable:
+            _require_whole(data, "CMYK" if self._components == 4 else "GRAY")
         pixels = full_range(imagecodecs.jpeg8_decode(data), 2**self._bits - 1)
         return (
             inks_to_srgb(~pixels, self._profile) if self._components == 4 else pixels
@@ -132,7 +136,7 @@ class Reader(FormatReader):
     def preview(self, side: int) -> Array:
         from PIL.JpegImagePlugin import JpegImageFile
 
-        if self._bits != 8 or self._components == 4:
+        if not self._scalable or self._components == 4:
             return self.decode(0)
         self.stream.seek(0)
         with lenient_pillow():

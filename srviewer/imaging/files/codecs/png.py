@@ -38,20 +38,24 @@ class Reader(PatchReader):
         width, height, depth, colour_type = struct.unpack_from(">IIBB", self._header)
         channels = {0: 1, 2: 3, 3: 3, 4: 2, 6: 4}[colour_type]
         still: list[tuple[int, int]] = []
-        pieces = still
+        pieces, count = still, 0
         for kind, start, length in self._chunks():
             if kind in (b"IDAT", b"fdAT"):
                 pieces.append((start, length) if kind == b"IDAT" else (start + 4, length - 4))
             elif kind == b"fcTL":
                 pieces = []
                 self.patches.append(self._patch(self.bytes_at(start, length), pieces))
-            elif kind == b"acTL":
-                self.blocks = replace(self.blocks, plays=int.from_bytes(self.bytes_at(start + 4, 4)))
+            elif kind == b"acTL" and not still:
+                count, plays = struct.unpack(">II", self.bytes_at(start, 8))
+                self.blocks = replace(self.blocks, plays=plays)
             elif kind == b"PLTE" or (kind == b"tRNS" and colour_type < 4):
                 self._tables += self.bytes_at(start - 8, length + 12)
                 channels += kind == b"tRNS"
             elif kind not in (b"IHDR", b"tRNS", *_OF_THE_ENCODING):
                 self._take(kind, self.bytes_at(start, length))
+        if len(self.patches) < count:
+            raise EOFError
+        self.patches = self.patches[:count]
         if self.patches and still:
             self.left_out.append("picture for viewers that cannot animate")
         self.patches = self.patches or [Patch(partial(self._pixels, self._header[:8], still))]
@@ -61,7 +65,7 @@ class Reader(PatchReader):
 
     def _chunks(self) -> Iterator[tuple[bytes, int, int]]:
         start = len(_SIGNATURE)
-        while True:
+        while start + 8 <= self.length:  # a file that lacks only its end mark is whole
             length, kind = struct.unpack(">I4s", self.bytes_at(start, 8))
             if kind == b"IEND":
                 return

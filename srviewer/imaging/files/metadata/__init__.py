@@ -62,6 +62,11 @@ class Metadata:
         """The ICC profile to see the pixels through."""
         return self.icc_profile or self.implied_profile
 
+    @property
+    def orientation(self) -> int:
+        """Exif's, or else XMP's."""
+        return self.exif.orientation or xmp.orientation(self.xmp)
+
     def scaled(self, factor: float, down: float | None = None) -> "Metadata":
         """For the image enlarged by ``factor``, so that it prints, or lies on a map, at the same size."""
         down = down or factor

@@ -87,8 +87,9 @@ class Exif:
 
     @property
     def orientation(self) -> int:
-        number = self.tags[_ORIENTATION].number if _ORIENTATION in self.tags else 1
-        return int(number) if number in range(1, 9) else 1
+        """0 if it gives none."""
+        number = self.tags[_ORIENTATION].number if _ORIENTATION in self.tags else 0
+        return int(number) if number in range(1, 9) else 0
 
     @property
     def resolution(self) -> tuple[float, float, int]:

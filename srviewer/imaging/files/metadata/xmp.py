@@ -17,6 +17,11 @@ _PANORAMA = (
 )
 
 
+def orientation(packet: bytes) -> int:
+    found = re.search(_simple_value(b"tiff:Orientation"), packet)
+    return int(found[2]) if found and re.fullmatch(rb"[1-8]", found[2]) else 1
+
+
 def edited(
     packet: bytes,
     shape: tuple[int, ...],

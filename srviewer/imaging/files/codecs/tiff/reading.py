@@ -1,16 +1,16 @@
 """The pages of a TIFF, in their order in the file, and what their tags say."""
 
 import json
-import math
 import re
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 import numpy as np
 import tifffile
 
 from srviewer.imaging.arrays import Array
+from srviewer.imaging.files.codecs.tiff.pages import all_pages, planes_of
 from srviewer.imaging.files.codecs.tiff.samples import Samples, require_developed
 from srviewer.imaging.files.contents import FormatReader, Frame, unsupported
 from srviewer.imaging.files.metadata import Metadata, photoshop
@@ -26,87 +26,35 @@ _PORTABLE_TAGS = frozenset((*range(269, 320), 531, 18246, 18249, 33432, PHOTO, G
 """Any other may hold sizes, or places in the file, that would be wrong in the result."""
 
 
-class _Place(NamedTuple):
-    page: Any
-    samples: Samples
-    plane: int
-    """A page may hold a volume, or stand for a whole stack."""
-
-
 class Reader(FormatReader):
     def __init__(self, stream: BinaryIO) -> None:
         super().__init__(stream)
-        self._file = file = tifffile.TiffFile(stream, name="image", _multifile=False)
-        every_page = [page.aspage() for page in file.pages]
+        self._file = tifffile.TiffFile(stream, name="image", _multifile=False)
+        every_page = all_pages(self._file)
         require_developed(every_page[0])
-        self._require_whole(every_page)
         pages = [page for page in every_page if not (page.is_reduced or page.is_mask)] or every_page[:1]
         self.left_out += ["mask"] * any(page.is_mask for page in every_page)
         self.left_out += ["smaller copies"] * any(page.is_reduced or page.subifds for page in every_page)
-        channels, planes = self._axes(pages)
-        self.frames, self._places, self._last = [], [], (None, np.empty(0))
-        for page in pages:
-            samples = Samples(page)
+        self.frames, self._places = [], []
+        self._last: tuple[object, Array] = None, np.empty(0)
+        planes = planes_of(self._file, pages)
+        for page, number, channel in planes:
+            samples, size = Samples(page), (page.imagelength, page.imagewidth)
+            require_readable(
+                stream.name, (*size, page.samplesperpixel * page.imagedepth), page.dtype.itemsize
+            )
             self.converted_from = self.converted_from or samples.converted_from
-            for plane in range(planes.get(page.offset, page.imagedepth)):
-                stain = channels.get((page.offset, plane), "")
-                for band in range(1 + samples.bands):
-                    name = (
-                        "Colour"
-                        if band == 0 < samples.channels - 2
-                        else f"Band {band + samples.channels * bool(band) + (not band)}"
-                    )
-                    shape = page.imagelength, page.imagewidth, 1 if band else samples.channels
-                    channel = f"{stain} {name}".strip() if samples.bands else stain
-                    self.frames.append(Frame(shape, samples.sample_type, channel, band))
-                    self._places.append(_Place(page, samples, plane))
-        self._shapes = [frame.shape for frame in self.frames]
-
-    def _require_whole(self, pages: list[Any]) -> None:
-        """tifffile passes over pages that it cannot reach."""
-        file = self._file
-        link = self.bytes_at(file.pages.next_page_offset or 0, file.tiff.offsetsize)
-        ends = [max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=False))) for page in pages]
-        if (
-            max(*ends, int.from_bytes(link, "little" if file.byteorder == "<" else "big"))
-            > file.filehandle.size
-        ):
-            raise EOFError
-
-    def _axes(self, pages: list[Any]) -> tuple[dict[tuple[int, int], str], dict[int, int]]:
-        """The channel of each page and plane, and the number of planes where one page stands for a stack."""
-        file, channels, planes = self._file, {}, {}
-        names = re.findall(r'<(?:\w+:)?Channel\s(?:[^>]*?\bName="([^"]*)")?', pages[0].description)
-        for series in (
-            file.series
-            if file.is_ome or file.is_imagej or file.is_shaped or file.is_stk or file.is_lsm
-            else ()
-        ):
-            count = max(series.size // series.keyframe.size, 1)
-            if series.is_truncated:
-                planes[series.keyframe.offset] = count
-            if (
-                "C" not in series.axes
-                or series.keyframe.samplesperpixel == series.shape[series.axes.index("C")]
-            ):
-                continue
-            axis = series.axes.index("C")
-            period = max(math.prod(series.shape[axis + 1 :]) // series.keyframe.size, 1)
-            for number in range(count):
-                if (page := series.keyframe if series.is_truncated else series[number]) is not None:
-                    channel = number // period % series.shape[axis]
-                    name = (
-                        f" ({names[channel]})" if len(names) == series.shape[axis] and names[channel] else ""
-                    )
-                    channels[page.offset, number if series.is_truncated else 0] = (
-                        f"Channel {channel + 1}{name}"
-                    )
-        if int((file.imagej_metadata or {}).get("images", 1)) > max([len(pages), *planes.values()]):
-            raise EOFError
-        return channels, planes
+            for band, name in enumerate(samples.names):
+                shape = *size, 1 if band else samples.channels
+                self.frames.append(Frame(shape, samples.sample_type, f"{channel} {name}".strip(), band))
+                self._places.append((page, samples, number))
+        # Programs that take one plane out of a stack often copy the description of all.
+        lacking = int((self._file.imagej_metadata or {}).get("images", 1)) > len(planes)
+        self.left_out += ["other planes, which its description names but the file lacks"] * lacking
+        self._shapes = [] if lacking else [frame.shape for frame in self.frames]
 
     def orientation(self, index: int) -> int:
-        number = self._places[index].page.tags.valueof(274, 1)
+        number = self._places[index][0].tags.valueof(274, 1)
         return int(number) if number in range(1, 9) else 1
 
     def decode(self, index: int) -> Array:
@@ -114,21 +62,19 @@ class Reader(FormatReader):
         key = page.offset, plane // page.imagedepth
         stored = self._last[1] if self._last[0] == key else self._stored(page, samples, key[1])
         if shared := samples.bands or page.imagedepth > 1:
-            self._last = key, stored  # type: ignore[assignment]
+            self._last = key, stored
         pixels = samples.band(stored[plane % page.imagedepth], self.frames[index].band)
         return pixels.copy() if shared else pixels
 
     def _stored(self, page: Any, samples: Samples, number: int) -> Array:
         """Planes × rows × columns × samples."""
-        require_readable(
-            "this page",
-            (page.imagelength, page.imagewidth, page.samplesperpixel * page.imagedepth),
-            page.dtype.itemsize,
-        )
         if samples.needs_libtiff:
             import imagecodecs
 
-            return imagecodecs.tiff_decode(self.bytes_at(0), page.index, asrgb=True)[None]
+            try:
+                return imagecodecs.tiff_decode(self.bytes_at(0), page.index, asrgb=True)[None]
+            except imagecodecs.TiffError as error:
+                raise unsupported("this rare kind of TIFF") if "Sorry" in str(error) else error from None
         if number:
             data = self.bytes_at(page.dataoffsets[0] + number * page.nbytes, page.nbytes)
             array = np.frombuffer(data, page.dtype.newbyteorder(self._file.byteorder)).astype(page.dtype)

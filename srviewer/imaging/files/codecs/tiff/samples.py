@@ -49,6 +49,12 @@ class Samples:
         self.sample_type = "uint8" if page.dtype == bool or self._table is not None else page.dtype.name
 
     @property
+    def names(self) -> list[str]:
+        """Of the picture and each further band."""
+        first = "" if not self.bands else "Colour" if self.channels > 2 else "Band 1"
+        return [first, *(f"Band {self.channels + number + 1}" for number in range(self.bands))]
+
+    @property
     def needs_libtiff(self) -> bool:
         """tifffile turns YCbCr into RGB only inside today's kind of JPEG."""
         page = self._page

@@ -93,7 +93,8 @@ def _tags(picture: Picture, frames: Sequence[Frame]) -> dict[str, Any]:
     extra += [(stand_in, "I", 1, 0) for tag, stand_in in _STAND_INS.items() if tag in tags]
     blocks = {700: (1, metadata.xmp), 33723: (7, metadata.iptc), 34377: (1, metadata.photoshop)}
     extra += [(tag, kind, len(block), block) for tag, (kind, block) in blocks.items() if block]
-    description = measurements.description_for([frame.shape for frame in frames], metadata.zoom)
+    shapes = [frame.shape for frame in frames] if measurements.description else []
+    description = measurements.description_for(shapes, metadata.zoom)
     if description and measurements.imagej and len(frames) == len(measurements.shapes):
         extra += tifffile.imagej_metadata_tag(dict(measurements.imagej), "<")
     texts = {tag: tags[tag].items.tobytes().rstrip(b"\0") for tag in (270, 305) if tag in tags}
