@@ -89,6 +89,8 @@ class Setup:
     """In ``Mode.ENLARGE``, whether the image is a texture that repeats."""
     method: str = registry.DEFAULT_METHOD
     """The one that makes the saved result. Selecting a pane never changes it."""
+    frame: int = 0
+    """Which of the image's frames, pages or bands is on show."""
 
     @property
     def protocol_in_use(self) -> Protocol:

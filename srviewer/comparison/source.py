@@ -1,6 +1,7 @@
 """From the user's files to the input and truth that every pane shares."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,9 @@ from srviewer.comparison.setup import Mode, Pasted, Setup
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Image
 from srviewer.imaging.degradation import Degradation, crop_to_multiple
-from srviewer.imaging.files import Picture, read_image
+from srviewer.imaging.files import Frame, Picture, open_image, read_image
+from srviewer.imaging.footage import Footage, footage_of
+from srviewer.imaging.holes import without_holes
 from srviewer.imaging.planes import Levels
 from srviewer.imaging.preparation import data_levels, fill_unusable
 from srviewer.imaging.sizes import Size
@@ -50,15 +53,18 @@ class Request:
     """None where the image is the input itself."""
     knows_kernel: bool
     wraps: bool = False
+    frame: int = 0
 
     @classmethod
     def of(cls, setup: Setup, stamps: dict[Path, Stamp]) -> "Request":
         assert setup.image is not None
         image = stamps[setup.image] if isinstance(setup.image, Path) else setup.image
         if setup.mode is Mode.SCORE:
-            return cls(image, None, setup.size_in_use, setup.degradation, setup.knows_kernel)
+            return cls(
+                image, None, setup.size_in_use, setup.degradation, setup.knows_kernel, frame=setup.frame
+            )
         truth = stamps[setup.truth] if setup.truth else None
-        return cls(image, truth, setup.size_in_use, None, False, setup.wraps)
+        return cls(image, truth, setup.size_in_use, None, False, setup.wraps, setup.frame)
 
     @property
     def name(self) -> str:
@@ -83,6 +89,15 @@ class Source:
     truth_result: Result | None
     suited: tuple[str, ...] = ()
     """The methods that are made for this kind of picture."""
+    frames: Sequence[Frame] = ()
+    """All that its file holds."""
+    footage: Mapping[Frame, Footage | None] = field(default_factory=dict)
+    """For each kind of frame that has been on show, since finding it can mean reading them all."""
+
+    @property
+    def frame(self) -> int:
+        """The file may have lost frames since this one was chosen."""
+        return min(self.request.frame, max(len(self.frames) - 1, 0))
 
     @property
     def name(self) -> str:
@@ -139,24 +154,38 @@ def load_source(request: Request, earlier: Source | None, progress: Progress) ->
         and replace(earlier.request, size=request.size) == request
     ):
         return _resized(earlier, request)
-    if isinstance(request.image, Pasted):
-        picture = request.image.picture
-    elif earlier and earlier.request.image == request.image:
-        picture = earlier.picture
-    else:
-        picture = read_image(request.image.path)
+    same = earlier if earlier and earlier.request.image == request.image else None
+    picture, frames, known, footage = _read(request, same, share(progress, 0, 0.4))
     progress(0.4)
-    small, truth = _input_and_truth(request, picture.pixels, share(progress, 0.4, 0.6))
+    small, truth = _input_and_truth(request, without_holes(picture), share(progress, 0.4, 0.6))
     progress(0.6)
     kernel = request.degradation.shrink_kernel if request.degradation and request.knows_kernel else None
-    problem = pose_problem(small, SCALES[0], kernel, wrap=request.wraps)
+    problem = pose_problem(small, SCALES[0], kernel, wrap=request.wraps, footage=footage)
     levels, profile = problem.levels, picture.metadata.profile
     progress(0.8)
     shown = Result(small, Pyramid.of(problem.image, levels=levels, profile=profile))
     progress(0.9)
     truth_result = None if truth is None else fixed_result(truth, problem, profile)
     suited = tuple(name for name, method in METHODS.items() if method.suits and method.suits(problem))
-    return _resized(Source(request, picture, problem, shown, truth_result, suited), request)
+    return _resized(Source(request, picture, problem, shown, truth_result, suited, frames, known), request)
+
+
+def _read(
+    request: Request, same: Source | None, progress: Progress
+) -> tuple[Picture, Sequence[Frame], Mapping[Frame, Footage | None], Footage | None]:
+    """The picture, its file's frames, the footage that is known so far, and the picture's own."""
+    if isinstance(request.image, Pasted):
+        return request.image.picture, (), {}, None
+    if same and len(same.frames) == 1:
+        return same.picture, same.frames, {}, None
+    known = dict(same.footage) if same else {}
+    with open_image(request.image.path) as file:
+        index = min(request.frame, len(file.frames) - 1)
+        frame, enlarges = file.frames[index], request.degradation is None
+        if enlarges and frame not in known:
+            known[frame] = footage_of(file, index, progress)
+        picture = same.picture if same and same.frame == index else file.read(index)
+        return picture, file.frames, known, known[frame] if enlarges else None
 
 
 def _resized(source: Source, request: Request) -> Source:
@@ -179,12 +208,12 @@ def _input_and_truth(request: Request, pixels: Image, progress: Progress) -> tup
         return request.degradation.apply(pixels, scale, progress), crop_to_multiple(pixels, scale)
     if request.truth is None:
         return pixels, None
-    return pixels, read_at_output_size(request.truth.path, pixels.shape, scale)
+    return pixels, read_at_output_size(request.truth.path, pixels.shape, scale, request.frame)
 
 
-def read_at_output_size(path: Path, input_shape: tuple[int, ...], scale: int) -> Image:
+def read_at_output_size(path: Path, input_shape: tuple[int, ...], scale: int, frame: int) -> Image:
     """A truth or an outside result. It may be cropped as the protocol crops, but it is never resized."""
-    pixels = read_image(path).pixels
+    pixels = read_image(path, frame).pixels
     fitting = [s for s in SCALES if (pixels.shape[0] // s, pixels.shape[1] // s) == input_shape[:2]]
     if scale in fitting:
         return crop_to_multiple(pixels, scale)

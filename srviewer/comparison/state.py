@@ -101,7 +101,8 @@ class Comparison:
         mode = Mode.SCORE if isinstance(image, Path) and is_sample(image) else self.own_image_mode
         pinned = tuple(extra for extra in self.setup.extras if isinstance(extra, Pinned))
         self._stamps, self._camera_is_given = {}, False
-        self.change(**{"image": image, "mode": mode, "truth": None, "extras": pinned, "boxes": ()} | changes)
+        fresh = {"image": image, "mode": mode, "truth": None, "extras": pinned, "boxes": (), "frame": 0}
+        self.change(**fresh | changes)
 
     def choose_mode(self, mode: Mode) -> None:
         """The user's own choice, which later images follow."""

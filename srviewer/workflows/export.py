@@ -1,6 +1,5 @@
 """Writing a result of the comparison to a file, with the source's metadata."""
 
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from srviewer.comparison.setup import Mode, Setup
 from srviewer.comparison.source import Source, Stamp
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Image
-from srviewer.imaging.files import Metadata, SaveOptions, format_for, read_header, write_image
+from srviewer.imaging.files import Metadata, SaveOptions, format_for, write_image
 from srviewer.imaging.sizes import Size
 from srviewer.runtime.atomic import is_one_of, require_writable
 from srviewer.runtime.parallel import Progress
@@ -33,14 +32,6 @@ def recipe_of(setup: Setup, pane: Pane, size: Size) -> Recipe:
     return Recipe(pane.spec, size, pane.strength, edges="wrap" if wraps else "mirror")
 
 
-def frame_count(source: Source) -> int:
-    """Of its file. One that has gone since it was opened still has the picture on show."""
-    with suppress(SrviewerError):
-        if path := source.request.path:
-            return read_header(path).frames
-    return 1
-
-
 def save_result(
     source: Source,
     recipe: Recipe,
@@ -51,10 +42,12 @@ def save_result(
     progress: Progress,
 ) -> list[str]:
     """Enlarge the original, unless a pane has the pixels ``ready``. Returns what had to be converted."""
-    picture, has_frames = source.picture, frame_count(source) > 1
+    picture, has_frames = source.picture, len(source.frames) > 1
     if ready is None or has_frames or picture.metadata.measurements.no_data is not None:
         image = (has_frames and source.request.path) or picture
-        notes = save_enlarged(image, recipe, path, overwrite=overwrite, options=options, progress=progress)
+        notes = save_enlarged(
+            image, recipe, path, overwrite=overwrite, options=options, frame=source.frame, progress=progress
+        )
         return recipe.without_choices(notes)
     metadata = enlarged_metadata(picture, ready, source.levels, recipe.size)
     return _write(source, ready, metadata, path, overwrite, options, progress)

@@ -1,10 +1,18 @@
 """From a source to its enlarged file, with every frame, band and tag."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from srviewer.imaging.arrays import Image, Levels
-from srviewer.imaging.files import Frame, Metadata, Picture, SaveOptions, format_for, open_image
+from srviewer.imaging.files import (
+    Format,
+    Frame,
+    ImageFile,
+    Metadata,
+    Picture,
+    SaveOptions,
+    format_for,
+    open_image,
+)
 from srviewer.imaging.files.metadata import held_type
 from srviewer.imaging.files.writing import frame_of, write_frames
 from srviewer.imaging.footage import Footage, footage_of
@@ -27,58 +35,58 @@ def save_enlarged(
     *,
     overwrite: bool = False,
     options: SaveOptions | None = None,
+    frame: int = 0,
     progress: Progress = no_progress,
 ) -> list[str]:
-    """Returns what the user should know. Whatever can be refused is refused before the work."""
-    options, target = options or SaveOptions(), format_for(output)
+    """Returns what the user should know. Whatever can be refused is refused before the work.
+
+    ``frame`` is the one to save if the format cannot hold them all.
+    """
     inputs = [*recipe.spec.files.values(), *([image] if isinstance(image, Path) else [])]
 
     def save(maker: _Maker) -> list[str]:
         require_writable(output, overwrite=overwrite, inputs=inputs)
-        frames = [frame._replace(shape=recipe.size.of(frame.shape)) for frame in maker.frames]
-        for shape, sample_type in {frame[:2] for frame in frames}:
+        frames = [each._replace(shape=recipe.size.of(each.shape)) for each in maker.frames]
+        for shape, sample_type in {each[:2] for each in frames}:
             require_room(shape, held_type(sample_type).itemsize)
+        saving = options or SaveOptions()
         return write_frames(
-            output, frames, maker, options, overwrite=overwrite, progress=progress, making_share=_MAKING_SHARE
+            output, frames, maker, saving, overwrite=overwrite, progress=progress, making_share=_MAKING_SHARE
         )
 
     if isinstance(image, Picture):
-        return save(
-            _Maker(recipe, [frame_of(image.pixels)], lambda index: image, lambda index, progress: None)
-        )
+        return save(_Maker(recipe, image, [frame_of(image.pixels)]))
     with open_image(image) as file:
-        whole = len(file.frames) == 1 or target.has_pages or (target.animates and file.is_animation)
-        frames = file.frames if whole else file.frames[:1]
-        notes = save(_Maker(recipe, frames, file.read, lambda *arguments: footage_of(file, *arguments)))
-        if not whole:
-            others = "GIF, PNG, WebP and AVIF keep" if file.is_animation else "TIFF keeps"
-            lack = f"{target.name} holds one picture" + (", or an animation" if target.animates else "")
-            notes.insert(
-                0, f"{image.name} holds {file.contents}. {lack}, so only the first was saved. {others} all."
-            )
-        return notes
+        target = format_for(output)
+        if len(file.frames) == 1 or target.has_pages or (target.animates and file.is_animation):
+            return save(_Maker(recipe, file, file.frames))
+        return [_only_one(file, target, frame), *save(_Maker(recipe, file, [file.frames[frame]], frame))]
+
+
+def _only_one(file: ImageFile, target: Format, frame: int) -> str:
+    holds = "one picture, or an animation" if target.animates else "one picture"
+    saved = f"number {frame + 1}" if frame else "the first"
+    others = "GIF, PNG, WebP and AVIF keep" if file.is_animation else "TIFF keeps"
+    has = f"{file.path.name} has {file.contents}"
+    return f"{has}, but {target.name} holds {holds}, so only {saved} was saved. {others} all."
 
 
 class _Maker:
-    """Enlarges frames in turn. The method is fitted once for all the frames of a kind."""
+    """Enlarges frames in turn, from ``first`` on. The method is fitted once for all the frames of a kind."""
 
     def __init__(
-        self,
-        recipe: Recipe,
-        frames: list[Frame],
-        read: Callable[[int], Picture],
-        footage: Callable[[int, Progress], Footage | None],
+        self, recipe: Recipe, source: ImageFile | Picture, frames: list[Frame], first: int = 0
     ) -> None:
-        self.frames, self._recipe, self._read, self._footage = frames, recipe, read, footage
+        self.frames, self._recipe, self._source, self._first = frames, recipe, source, first
         self._last = {frame: index for index, frame in enumerate(frames)}
         self._fitted: dict[Frame, tuple[Enlargement, Footage | None]] = {}
 
     def __call__(self, index: int, progress: Progress) -> Picture:
-        recipe, frame, notes = self._recipe, self.frames[index], []
+        recipe, source, frame, notes = self._recipe, self._source, self.frames[index], []
         fitted, footage = self._fitted.pop(frame, (None, None))
-        if fitted is None:
-            footage = self._footage(index, share(progress, 0, _FITTING_SHARE / 2))
-        picture = self._read(index)
+        if fitted is None and isinstance(source, ImageFile):
+            footage = footage_of(source, self._first + index, share(progress, 0, _FITTING_SHARE / 2))
+        picture = source.read(self._first + index) if isinstance(source, ImageFile) else source
         problem = recipe.pose(without_holes(picture), footage)
         if fitted is None:
             fitting = share(progress, _FITTING_SHARE / 2, _FITTING_SHARE)

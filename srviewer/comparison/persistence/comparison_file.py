@@ -116,17 +116,18 @@ def to_document(setup: Setup, view: View, folder: Path) -> dict[str, Any]:
             for box in setup.boxes
         ],
         "view": dataclasses.asdict(view),
-    } | _enlarging(setup)
+    } | _later_entries(setup)
 
 
-def _enlarging(setup: Setup) -> dict[str, Any]:
+def _later_entries(setup: Setup) -> dict[str, Any]:
     """Only what is in use, so that other comparisons still open in a release that lacks these entries."""
-    entries = {
+    entries: dict[str, Any] = {
         "size": setup.size and setup.size.names,
         "wraps": setup.wraps,
         "method": setup.method != DEFAULT_METHOD and setup.method,
     }
-    return {name: value for name, value in entries.items() if value and setup.mode is Mode.ENLARGE}
+    entries = {**(entries if setup.mode is Mode.ENLARGE else {}), "frame": setup.frame}
+    return {name: value for name, value in entries.items() if value}
 
 
 def from_document(document: Any, folder: Path) -> Saved:
@@ -146,6 +147,7 @@ def from_document(document: Any, folder: Path) -> Saved:
             scale=fields.number("scale", int, SCALES[0], SCALES[-1], 2),
             size=_size(fields.take("size", dict, None)),
             wraps=fields.take("wraps", bool, False),
+            frame=fields.number("frame", int, 0, 10**9, 0),
             method=get_method(fields.take("method", str, DEFAULT_METHOD)).name,
             degradation=_plain(Degradation(), fields.take("degradation", dict, {}), "degradation"),
             knows_kernel=fields.take("knows_kernel", bool, True),

@@ -73,7 +73,7 @@ class Job(JobState):
         assert self._pane.path is not None
         if not source.has_whole_scale:
             raise SrviewerError("A result from elsewhere is compared at ×2, ×3 or ×4. Choose its size.")
-        pixels = read_at_output_size(self._pane.path, source.input.shape, source.scale)
+        pixels = read_at_output_size(self._pane.path, source.input.shape, source.scale, source.frame)
         return fixed_result(pixels, source.problem, source.profile)
 
     def _enlarge(self, progress: Progress, deliver: Callable[[None], None]) -> Result:

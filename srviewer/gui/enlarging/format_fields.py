@@ -14,7 +14,6 @@ from srviewer.imaging.arrays import Image, has_alpha, type_white
 from srviewer.imaging.files import FORMATS, Format, SaveOptions, format_for, output_suffix
 from srviewer.runtime.parallel import Progress
 from srviewer.runtime.scheduler import Latest, Scheduler
-from srviewer.workflows.export import frame_count
 from srviewer.workflows.file_size import bytes_text, expected_bytes, sample_of
 from srviewer.workflows.upscaling import Recipe
 
@@ -33,7 +32,7 @@ class FormatFields(QObject):
     ) -> None:
         super().__init__(form)
         self._form, self._settings, self._source, self._for_many = form, settings, source, for_many
-        self._own_suffix, self._frames = output_suffix(source.name), frame_count(source)
+        self._own_suffix, self._frames = output_suffix(source.name), max(len(source.frames), 1)
         self._own_format = format_for("a" + self._own_suffix)
         self._quality = settings.quality if settings.quality in range(1, 101) else None
         self._lossless = {"yes": True, "no": False}.get(settings.lossless)

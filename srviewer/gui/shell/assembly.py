@@ -24,6 +24,7 @@ def create_window(settings_file: Path | None = None) -> MainWindow:
     views |= {"explain": teaching_menus.add_explanation(window), **teaching_menus.add_views(window)}
     make_bar = partial(LessonBar, window.viewer, window.appearance, views, show_map, folder_keys)
     teaching_menus.add_lessons(window, make_bar)
+    menus.add_frame_bar(window)
     menus.add_last_entries(window)
     window.restore_layout()
     return window

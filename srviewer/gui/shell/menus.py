@@ -10,6 +10,7 @@ from srviewer.comparison.samples import SAMPLES
 from srviewer.comparison.setup import Layout, Mode
 from srviewer.comparison.source import size_text
 from srviewer.gui.dialogs.help_dialogs import AboutDialog, KeysDialog
+from srviewer.gui.panels.frame_bar import FrameBar
 from srviewer.gui.panels.scores_panel import ScoresPanel
 from srviewer.gui.shell.main_window import MainWindow
 from srviewer.gui.shell.toolbar import MODES
@@ -34,6 +35,15 @@ def add_pane_keys(window: MainWindow) -> None:
     window.add_action("", "Cancel", lambda: _escape(window), "Esc")
     for number in range(1, 10):
         window.add_action("", f"Pane {number}", lambda n=number: _flip_to(window, n), str(number))
+
+
+def add_frame_bar(window: MainWindow) -> None:
+    bar = FrameBar(window.comparison, window.events)
+    window.top_area.addWidget(bar)
+    window.key_help += [(", and .", "The frame or page before, and after"), ("/", "The next channel or band")]
+    window.add_action("", "Previous frame", lambda: bar.step(-1), ",")
+    window.add_action("", "Next frame", lambda: bar.step(1), ".")
+    window.add_action("", "Next channel", bar.next_channel, "/")
 
 
 def add_last_entries(window: MainWindow) -> None:

@@ -116,14 +116,18 @@ def read_header(path: PathLike) -> Header:
         return file.header
 
 
-def read_image(path: PathLike) -> Picture:
-    """The picture in a file, or the first of them."""
+def read_image(path: PathLike, frame: int | None = None) -> Picture:
+    """The picture in a file, or one of its frames, pages or bands, which count from 0."""
     with open_image(path) as file:
-        picture = file.read()
-        if len(file.frames) > 1:
-            picture.notes.insert(
-                0, f"{file.path.name} holds {file.contents}. Only the first picture is used."
+        count, name = len(file.frames), file.path.name
+        if frame is not None and frame not in range(count):
+            held = file.contents if count > 1 else "one picture"
+            raise SrviewerError(
+                f"{name} holds {held}, and so has none with the number {frame}, counted from 0."
             )
+        picture = file.read(frame or 0)
+        if frame is None and count > 1:
+            picture.notes.insert(0, f"{name} holds {file.contents}. Only the first picture is used.")
         return picture
 
 
