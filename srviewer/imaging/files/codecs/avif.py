@@ -88,7 +88,7 @@ def write(stream: BinaryIO, output: Output) -> None:
         speed=_SPEED,
         max_threads=max(thread_count(), 2),  # with one thread, the bytes differ
         icc_profile=metadata.icc_profile,
-        exif=bytes(metadata.exif),
+        exif=bytes(metadata.exif.without_orientation()),  # or Pillow would write the block anew
         xmp=metadata.xmp,
     )
     data = file.getvalue()

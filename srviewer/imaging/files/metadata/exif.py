@@ -24,12 +24,16 @@ _ASCII, _SHORT, _LONG, _RATIONAL = 2, 3, 4, 5
 _TYPES = {1: "u1", 2: "u1", 3: "u2", 4: "u4", 5: "u4", 6: "i1", 7: "u1", 8: "i2", 9: "i4", 10: "i4", 11: "f4",
           12: "f8", 13: "u4", 16: "u8", 18: "u8", 129: "u1"}  # fmt: skip
 _LONGEST_VALUE = 2**24
+_NOTES_END = 64_000
+"""A JPEG has little room beyond this."""
 
 
 class Value(NamedTuple):
     type: int
     items: Any
     """An array, in which a rational is two items."""
+    place: int = 0
+    """Where it lay in its block or file, unless it fitted in the directory."""
 
     @classmethod
     def of(cls, type: int, items: Any) -> "Value":
@@ -53,8 +57,6 @@ Directory = Mapping[int, Any]
 class Exif:
     tags: Directory = field(default_factory=dict)
     order: str = "<"
-    maker_note_at: int = 0
-    """Many maker notes point into themselves from the start of the block, and so must stay where they are."""
 
     @classmethod
     def parse(cls, block: bytes | None) -> "Exif":
@@ -64,22 +66,27 @@ class Exif:
             return cls()
         order = "<" if block[:2] == b"II" else ">"
         tags = read_directory(io.BytesIO(block), struct.unpack_from(order + "I", block, 4)[0], order)
-        note = tags.get(PHOTO, {}).get(_MAKER_NOTE)
-        return cls(tags, order, max(block.find(note.items.tobytes()), 0) if note else 0)
+        return cls(tags, order)
 
     def __bytes__(self) -> bytes:
         if not self.tags:
             return b""
-        note, at = self.tags.get(PHOTO, {}).get(_MAKER_NOTE), self.maker_note_at
-        at = at if note and note.items.nbytes > 4 and at >= 8 else 0
+        at, note = self.maker_note
         start, body = 8, packed_directory(self.tags, 8, self.order, maker_note_at=at)
         if at and start + len(body) <= at:
-            body = body.ljust(at - 8, b"\0") + note.items.tobytes()
+            body = body.ljust(at - 8, b"\0") + note
         elif at:
-            body = _even(bytes(at - 8) + note.items.tobytes())
+            body = _even(bytes(at - 8) + note)
             start += len(body)
             body += packed_directory(self.tags, start, self.order, maker_note_at=at)
         return (b"II*\0" if self.order == "<" else b"MM\0*") + struct.pack(self.order + "I", start) + body
+
+    @property
+    def maker_note(self) -> tuple[int, bytes]:
+        """Where it must stay, or 0, and its bytes. Many point into themselves from the start of the block."""
+        note = self.tags.get(PHOTO, {}).get(_MAKER_NOTE)
+        stays = note and 16 <= note.place < _NOTES_END - note.items.nbytes
+        return (note.place, note.items.tobytes()) if stays else (0, b"")
 
     @property
     def has_content(self) -> bool:
@@ -110,6 +117,9 @@ class Exif:
     def upright(self, orientation: int) -> "Exif":
         exif = self._with_photo(dict.fromkeys(_SUBJECT_PLACES if orientation > 1 else ()))
         return replace(exif, tags=_changed(exif.tags, {_ORIENTATION: Value.of(_SHORT, [1])}))
+
+    def without_orientation(self) -> "Exif":
+        return replace(self, tags=_changed(self.tags, {_ORIENTATION: None}))
 
     def with_defaults(self, texts: Mapping[int, bytes]) -> "Exif":
         values = {tag: Value.of(_ASCII, [*text, 0]) for tag, text in texts.items()}
@@ -166,14 +176,15 @@ def read_directory(
                 continue
             dtype = np.dtype(order + _TYPES[kind])
             length = count * dtype.itemsize * (2 if kind in (5, 10) else 1)
-            if len(data := inline[:length]) < length < _LONGEST_VALUE:
-                stream.seek(int.from_bytes(inline, "little" if order == "<" else "big"))
+            data, place = inline[:length], 0
+            if len(data) < length < _LONGEST_VALUE:
+                place = stream.seek(int.from_bytes(inline, "little" if order == "<" else "big"))
                 data = stream.read(length)
             if len(data) < length:
                 continue
             items = np.frombuffer(data, dtype)
             if tag not in (PHOTO, GPS, _INTEROPERABILITY):
-                tags[tag] = Value(kind, items)
+                tags[tag] = Value(kind, items, place)
             elif depth < 2 and dtype.kind == "u" and (depth == 0 or tag == _INTEROPERABILITY):
                 tags[tag] = read_directory(stream, int(items[0]), order, big=big, depth=depth + 1)
     return {tag: value for tag, value in tags.items() if value}

@@ -6,6 +6,7 @@ import re
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from tifffile import COMPRESSION
@@ -45,8 +46,9 @@ def planes_of(file: Any, pages: list[Any]) -> list[Plane]:
     described: dict[int, list[Plane]] = {}
     if file.is_ome or file.is_imagej or file.is_shaped or file.is_stk or file.is_lsm:
         with suppress(ValueError, LookupError, TypeError):  # a wrong description spoils no page
-            for series in file.series:
-                for plane in _planes_in(series):
+            images = re.split(r"<(?:\w+:)?Pixels\s", file.ome_metadata or "")[1:]
+            for series, ome in zip(file.series, chain(images, repeat("")), strict=False):
+                for plane in _planes_in(series, ome):
                     described.setdefault(plane.page.offset, []).append(plane)
     return [
         Plane(page, number, known[min(number, len(known) - 1)].channel)
@@ -56,12 +58,12 @@ def planes_of(file: Any, pages: list[Any]) -> list[Plane]:
     ]
 
 
-def _planes_in(series: Any) -> Iterator[Plane]:
+def _planes_in(series: Any, ome: str) -> Iterator[Plane]:
     first, count = series.keyframe, max(series.size // series.keyframe.size, 1)
     axis = series.axes.find("C")
     period = math.prod(series.shape[axis + 1 :]) // first.size if axis >= 0 else 0
     channels = series.shape[axis] if period else 1  # with no period, the channels lie within each page
-    names = re.findall(r'<(?:\w+:)?Channel\s(?:[^>]*?\bName="([^"]*)")?', series.parent.ome_metadata or "")
+    names = re.findall(r'<(?:\w+:)?Channel\s(?:[^>]*?\bName="([^"]*)")?', ome)
     labels = [f"Channel {number + 1}" if channels > 1 else "" for number in range(channels)]
     if len(names) == channels > 1:
         labels = [f"{label} ({name})" if name else label for label, name in zip(labels, names, strict=True)]

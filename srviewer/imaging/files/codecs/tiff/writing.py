@@ -13,7 +13,6 @@ import tifffile
 
 from srviewer.imaging.arrays import Array, colour_count, has_alpha
 from srviewer.imaging.files.contents import Frame, Output, Picture
-from srviewer.imaging.files.metadata import Metadata
 from srviewer.imaging.files.metadata.exif import CENTIMETRE, GPS, PHOTO, Value, as_rational, packed_directory
 from srviewer.runtime.parallel import Progress, map_parallel
 
@@ -34,14 +33,20 @@ def write(stream: BinaryIO, output: Output) -> None:
     directories = []
     with tifffile.TiffWriter(stream, bigtiff=big, byteorder="<", ome=False, shaped=False) as file:
         for start, stop in zip(starts, [*starts[1:], len(frames)], strict=True):
-            tags = _write_page(file, output, stop - start).exif.tags
+            first = next(output.pictures)
+            if start == 0:
+                note_at, note = first.metadata.exif.maker_note
+                if note:
+                    stream.write(bytes(note_at - stream.seek(0, io.SEEK_END)) + note)
+            _write_page(file, first, output, stop - start)
+            tags = first.metadata.exif.tags
+            del first
             directories.append({tag: tags[tag] for tag in _STAND_INS if tag in tags})
     if any(directories):
-        _link(stream, directories, big)
+        _link(stream, directories, big, note_at)
 
 
-def _write_page(file: Any, output: Output, count: int) -> Metadata:
-    first = next(output.pictures)
+def _write_page(file: Any, first: Picture, output: Output, count: int) -> None:
     pixels, metadata = first.pixels, first.metadata
     height, width, channels = pixels.shape
     samples, planar = channels + count - 1, metadata.measurements.planar and channels + count > 2
@@ -65,7 +70,6 @@ def _write_page(file: Any, output: Output, count: int) -> Metadata:
         metadata=None,
         **_tags(first, output.frames),
     )
-    return metadata
 
 
 def _interleaved(parts: Iterator[Array], shape: tuple[int, int, int], dtype: np.dtype[Any]) -> Array:
@@ -116,7 +120,7 @@ def _as_extra(tag: int, value: Value) -> tuple[Any, ...]:
     return tag, value.type, len(value.items) // (2 if value.type in (5, 10) else 1), value.items.tolist()
 
 
-def _link(stream: BinaryIO, directories: list[dict[int, Any]], big: bool) -> None:
+def _link(stream: BinaryIO, directories: list[dict[int, Any]], big: bool, note_at: int) -> None:
     """Add each page's Exif directories at the end of the file."""
     stream.seek(0)
     with tifffile.TiffFile(stream, name="image", is_ome=False) as file:
@@ -128,7 +132,8 @@ def _link(stream: BinaryIO, directories: list[dict[int, Any]], big: bool) -> Non
     for entry, tag, directory in entries:
         end = stream.seek(0, io.SEEK_END)
         start = end + end % 2
-        stream.write(bytes(start - end) + packed_directory(directory, start, "<", big=big))
+        at = note_at if directory is directories[0].get(PHOTO) else 0
+        stream.write(bytes(start - end) + packed_directory(directory, start, "<", big=big, maker_note_at=at))
         stream.seek(entry)
         stream.write(
             struct.pack("<HHQQ", tag, 18, 1, start) if big else struct.pack("<HHII", tag, 4, 1, start)
