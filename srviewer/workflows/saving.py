@@ -66,6 +66,8 @@ def save_enlarged(
 def _only_one(file: ImageFile, target: Format, frame: int) -> str:
     holds = "one picture, or an animation" if target.animates else "one picture"
     saved = f"number {frame + 1}" if frame else "the first"
+    if any(each.band for each in file.frames):
+        saved = file.frames[frame].channel.lower()
     others = "GIF, PNG, WebP and AVIF keep" if file.is_animation else "TIFF keeps"
     has = f"{file.path.name} has {file.contents}"
     return f"{has}, but {target.name} holds {holds}, so only {saved} was saved. {others} all."

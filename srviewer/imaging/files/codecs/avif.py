@@ -10,7 +10,6 @@ import PIL.Image
 from PIL.AvifImagePlugin import AvifImageFile
 
 from srviewer.imaging.arrays import Array
-from srviewer.imaging.colour_spaces import cicp_profile
 from srviewer.imaging.files.codecs.animation import Clock
 from srviewer.imaging.files.codecs.boxes import boxes
 from srviewer.imaging.files.contents import FormatReader, Frame, Output, full_range
@@ -55,17 +54,10 @@ class Reader(FormatReader):
         info, at = self._image.info, _code_points(self._data)
         primaries, transfer, matrix = self._data[at + 1 : at + 6 : 2] if at else (2, 2, 2)
         metadata = Metadata(info.get("icc_profile"), exif=self._exif, xmp=info.get("xmp", b""))
-        metadata = with_code_points(metadata, primaries, transfer, grey=self.frames[0].shape[2] < 3)
+        metadata = metadata.with_code_points(primaries, transfer, grey=self.frames[0].shape[2] < 3)
         if len(self.frames) > 1:
             metadata = replace(metadata, plays=0, duration=info.get("duration", 0))
         return replace(metadata, lossy=matrix != _IDENTITY_MATRIX)
-
-
-def with_code_points(metadata: Metadata, primaries: int, transfer: int, *, grey: bool) -> Metadata:
-    """Unless they are sRGB's, or a profile overrules them."""
-    cicp = bytes([primaries, transfer, _IDENTITY_MATRIX, 1])
-    profile = None if metadata.icc_profile else cicp_profile(cicp, grey=grey)
-    return replace(metadata, cicp=cicp, implied_profile=profile) if profile else metadata
 
 
 def write(stream: BinaryIO, output: Output) -> None:

@@ -8,7 +8,6 @@ from typing import BinaryIO
 import numpy as np
 
 from srviewer.imaging.arrays import Array, type_white
-from srviewer.imaging.files.codecs.avif import with_code_points
 from srviewer.imaging.files.contents import (
     FormatReader,
     Frame,
@@ -62,4 +61,4 @@ class Reader(FormatReader):
         exif, points = Exif.parse(info.get("exif")), info.get("nclx_profile") or {}
         metadata = Metadata(info.get("icc_profile"), exif=exif, xmp=info.get("xmp") or b"", lossy=True)
         numbers = (int(points.get(name, 2)) for name in ("color_primaries", "transfer_characteristics"))
-        return with_code_points(metadata, *numbers, grey=self.frames[0].shape[2] < 3)
+        return metadata.with_code_points(*numbers, grey=self.frames[0].shape[2] < 3)

@@ -16,7 +16,7 @@ import OpenImageIO as oiio
 
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Array, type_white
-from srviewer.imaging.colour_spaces import cicp_profile, is_hdr
+from srviewer.imaging.colour_spaces import is_hdr
 from srviewer.imaging.files.codecs.boxes import box, boxes
 from srviewer.imaging.files.codecs.jxl_header import Header
 from srviewer.imaging.files.contents import FormatReader, Frame, Output, straighten
@@ -82,9 +82,9 @@ class Reader(FormatReader):
             xmp=self._boxes.get(b"xml ", b""),
             lossy=self._header.lossy or b"jbrd" in self._boxes,
         )
-        cicp = bytes([*(spec.getattribute("CICP") or (2, 2))[:2], 0, 1])
+        cicp = bytes(spec.getattribute("CICP") or (2, 2))
         if is_hdr(cicp):
-            return replace(metadata, cicp=cicp, implied_profile=cicp_profile(cicp, grey=spec.nchannels < 3))
+            return metadata.with_code_points(cicp[0], cicp[1], grey=spec.nchannels < 3)
         profile = spec.getattribute("ICCProfile")  # libjxl makes one up for a colour space that is only named
         if (
             profile is None

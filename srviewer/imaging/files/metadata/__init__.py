@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from srviewer.imaging.arrays import Image, Levels
-from srviewer.imaging.colour_spaces import adobe_rgb_profile
+from srviewer.imaging.colour_spaces import adobe_rgb_profile, cicp_profile
 from srviewer.imaging.files.metadata import xmp
 from srviewer.imaging.files.metadata.exif import CENTIMETRE, INCH, NO_UNIT, Exif
 from srviewer.imaging.files.metadata.measurements import Measurements
@@ -88,6 +88,12 @@ class Metadata:
             return self
         per_inch = 2.54 if unit == CENTIMETRE else 1
         return replace(self, resolution=(across * per_inch, down * per_inch), resolution_unit=unit)
+
+    def with_code_points(self, primaries: int, transfer: int, *, grey: bool) -> "Metadata":
+        """Unless they are sRGB's, or a profile overrules them."""
+        cicp = bytes([primaries, transfer, 0, 1])  # RGB, over the full range
+        profile = None if self.icc_profile else cicp_profile(cicp, grey=grey)
+        return replace(self, cicp=cicp, implied_profile=profile) if profile else self
 
     def upright(self, orientation: int) -> "Metadata":
         """As a reader found it, completed from its Exif, for pixels that have been turned upright."""
