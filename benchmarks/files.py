@@ -1,4 +1,4 @@
-"""File-to-file upscaling: peak memory against its bound, and writing and scoring against their peers.
+"""File-to-file upscaling: peak memory against its bound, and formats and scoring against their peers.
 
 Usage: python benchmarks/files.py [METHOD]...
 """
@@ -9,11 +9,13 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import PIL.Image
 import psutil
+import tifffile
 from skimage.metrics import structural_similarity
 
 import srviewer
@@ -45,12 +47,36 @@ def peak_bytes(*arguments: object) -> int:
     return peak
 
 
-def compare_writing(large: np.ndarray, folder: Path) -> None:
-    ours, theirs = folder / "ours.png", folder / "theirs.png"
-    seconds = cpu_seconds(lambda: write_image(ours, large))
-    peer = cpu_seconds(lambda: PIL.Image.fromarray(large).save(theirs))
-    size = ours.stat().st_size / theirs.stat().st_size
-    print(f"Writing PNG: {seconds:.2f} s of CPU, {peer / seconds:.1f}× Pillow's speed, {size:.2f}× its size")
+def compare_formats(image: np.ndarray, folder: Path) -> None:
+    """Pillow writes with its defaults, but at our quality and chroma, and it reads our file."""
+    peers = {
+        "png": {},
+        "jpg": {"quality": 95, "subsampling": 0},
+        "tif": {"compression": "tiff_adobe_deflate"},
+        "webp": {"lossless": True},
+        "avif": {"quality": 80, "subsampling": "4:4:4"},
+        "bmp": {},
+    }
+    for suffix, settings in peers.items():
+        ours, theirs = folder / f"ours.{suffix}", folder / f"theirs.{suffix}"
+        write_image(ours, image[:1024, :1024])  # loads the libraries
+        PIL.Image.fromarray(read_image(ours).pixels[:16]).save(theirs, **settings)
+        writing = cpu_seconds(partial(write_image, ours, image, overwrite=True))
+        writing /= cpu_seconds(partial(PIL.Image.fromarray(image).save, theirs, **settings))
+        reading = cpu_seconds(partial(read_image, ours))
+        reading /= cpu_seconds(lambda path=ours: np.array(PIL.Image.open(path)))
+        size = ours.stat().st_size / theirs.stat().st_size
+        print(
+            f"{suffix}: writes at {1 / writing:.1f}× Pillow's speed, {size:.2f}× its size; reads at {1 / reading:.1f}×"
+        )
+
+
+def compare_stacks(photo: np.ndarray, folder: Path) -> None:
+    for count in (10, 200):
+        planes = np.stack([photo[shift : shift + 512, :512, 1] * np.uint16(16) for shift in range(count)])
+        tifffile.imwrite(folder / "stack.tif", planes, imagej=True, metadata={"axes": "ZYX"})
+        peak = peak_bytes("upscale", folder / "stack.tif", "-o", folder / f"stack-{count}.tif")
+        print(f"A stack of {count} planes of 512×512: peak {peak / 1e6:.0f} MB", flush=True)
 
 
 def compare_scoring(large: np.ndarray) -> None:
@@ -70,7 +96,8 @@ def main(methods: list[str]) -> None:
     print(f"{photo.shape[1]}×{photo.shape[0]} RGB to {large.shape[1]}×{large.shape[0]}")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        compare_writing(large, folder)
+        compare_formats(large[:2000, :3000].copy(), folder)
+        compare_stacks(photo, folder)
         compare_scoring(large)
         write_image(folder / "in.png", photo)
         bound = BASE_BYTES + 4 * large.nbytes

@@ -1,11 +1,9 @@
 """Results go to standard output; progress, notes and failures go to standard error."""
 
 import json
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, redirect_stderr
-from pathlib import Path
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -49,33 +47,13 @@ def print_table(table: "Table") -> None:
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
     """A progress callback. On a terminal it draws a bar with the time left."""
-    with quiet_decoders():
-        if not sys.stderr.isatty():
-            yield lambda done: None
-            return
-        from rich.console import Console
-        from rich.progress import Progress
-
-        console = Console(stderr=True, soft_wrap=True)
-        with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
-            task = bar.add_task(title, total=1)
-            yield lambda done: bar.update(task, completed=done)
-
-
-@contextmanager
-def quiet_decoders() -> Iterator[None]:
-    """libpng prints complaints ahead of our clearer ones, so silence all but Python's standard error."""
-    encoding = sys.stderr.encoding
-    if sys.stderr is not sys.__stderr__:
-        yield
+    if not sys.stderr.isatty():
+        yield lambda done: None
         return
-    with (
-        os.fdopen(os.dup(2), "w", 1, encoding, "backslashreplace") as real,
-        Path(os.devnull).open("w") as void,
-    ):
-        os.dup2(void.fileno(), 2)
-        try:
-            with redirect_stderr(real):
-                yield
-        finally:
-            os.dup2(real.fileno(), 2)
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True, soft_wrap=True)
+    with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+        task = bar.add_task(title, total=1)
+        yield lambda done: bar.update(task, completed=done)

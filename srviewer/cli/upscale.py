@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from srviewer.cli.options import Overwrite, Settings, Sigma, degradation_from, parse_settings
-from srviewer.cli.output import note, progress_bar, quiet_decoders, say
+from srviewer.cli.output import note, progress_bar, say
 from srviewer.errors import SrviewerError
 
 if TYPE_CHECKING:
@@ -82,8 +82,7 @@ def upscale(
     from srviewer.imaging.files import SaveOptions, format_for, read_header
 
     if to_file := _names_a_file(output, sources):
-        with quiet_decoders():
-            read_header(sources[0])  # a refusal need not wait for the methods to load
+        read_header(sources[0])  # a refusal need not wait for the methods to load
 
     from srviewer.imaging.sizes import Size
     from srviewer.methods.core.registry import resolve
