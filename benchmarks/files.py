@@ -67,7 +67,8 @@ def compare_formats(image: np.ndarray, folder: Path) -> None:
         reading /= cpu_seconds(lambda path=ours: np.array(PIL.Image.open(path)))
         size = ours.stat().st_size / theirs.stat().st_size
         print(
-            f"{suffix}: writes at {1 / writing:.1f}× Pillow's speed, {size:.2f}× its size; reads at {1 / reading:.1f}×"
+            f"{suffix}: writes at {1 / writing:.1f}× Pillow's speed, {size:.2f}× its size; "
+            f"reads at {1 / reading:.1f}×"
         )
 
 
