@@ -11,7 +11,7 @@ from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
 from srviewer.comparison.setup import Mode, Pasted, Setup
 from srviewer.errors import SrviewerError
-from srviewer.imaging.arrays import Image
+from srviewer.imaging.arrays import Array, Image
 from srviewer.imaging.degradation import Degradation, crop_to_multiple
 from srviewer.imaging.files import Frame, Picture, open_image, read_image
 from srviewer.imaging.footage import Footage, footage_of
@@ -93,6 +93,8 @@ class Source:
     """All that its file holds."""
     footage: Mapping[Frame, Footage | None] = field(default_factory=dict)
     """For each kind of frame that has been on show, since finding it can mean reading them all."""
+    bookmarks: dict[int, Array] = field(default_factory=dict)
+    """Shared by the sources of one animation, so that the slider need not replay it."""
 
     @property
     def frame(self) -> int:
@@ -155,7 +157,8 @@ def load_source(request: Request, earlier: Source | None, progress: Progress) ->
     ):
         return _resized(earlier, request)
     same = earlier if earlier and earlier.request.image == request.image else None
-    picture, frames, known, footage = _read(request, same, share(progress, 0, 0.4))
+    bookmarks = same.bookmarks if same else {}
+    picture, frames, known, footage = _read(request, same, bookmarks, share(progress, 0, 0.4))
     progress(0.4)
     small, truth = _input_and_truth(request, without_holes(picture), share(progress, 0.4, 0.6))
     progress(0.6)
@@ -167,11 +170,13 @@ def load_source(request: Request, earlier: Source | None, progress: Progress) ->
     progress(0.9)
     truth_result = None if truth is None else fixed_result(truth, problem, profile)
     suited = tuple(name for name, method in METHODS.items() if method.suits and method.suits(problem))
-    return _resized(Source(request, picture, problem, shown, truth_result, suited, frames, known), request)
+    return _resized(
+        Source(request, picture, problem, shown, truth_result, suited, frames, known, bookmarks), request
+    )
 
 
 def _read(
-    request: Request, same: Source | None, progress: Progress
+    request: Request, same: Source | None, bookmarks: dict[int, Array], progress: Progress
 ) -> tuple[Picture, Sequence[Frame], Mapping[Frame, Footage | None], Footage | None]:
     """The picture, its file's frames, the footage that is known so far, and the picture's own."""
     if isinstance(request.image, Pasted):
@@ -179,7 +184,7 @@ def _read(
     if same and len(same.frames) == 1:
         return same.picture, same.frames, {}, None
     known = dict(same.footage) if same else {}
-    with open_image(request.image.path) as file:
+    with open_image(request.image.path, bookmarks) as file:
         index = min(request.frame, len(file.frames) - 1)
         frame, enlarges = file.frames[index], request.degradation is None
         if enlarges and frame not in known:

@@ -78,6 +78,17 @@ def test_patches_are_put_together_as_pillow_does_it(tmp_path, bouncing, disposal
             np.testing.assert_allclose(file.read(index).pixels, expected[index], atol=1)
 
 
+def test_bookmarks_lead_to_the_same_frames(tmp_path):
+    frames = np.zeros((20, 4, 40, 3), np.uint8)
+    for number in range(20):
+        frames[number:, :, 2 * number] = 255
+    path, bookmarks = animate(tmp_path / "a.gif", frames, disposal=1), {}
+    for index in (19, 9, 8, 0, 12, 3):
+        with open_image(path, bookmarks) as file:
+            np.testing.assert_array_equal(file.read(index).pixels, frames[index])
+    assert len(bookmarks) > 3
+
+
 def test_transparency_that_begins_late_in_a_gif_is_kept(tmp_path, bouncing):
     bouncing[0] = (9, 9, 9, 255)
     with open_image(animate(tmp_path / "a.gif", bouncing)) as file:

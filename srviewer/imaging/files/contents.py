@@ -49,6 +49,8 @@ class FormatReader(ABC):
 
     frames: list[Frame]
     """As they are stored, before any turning."""
+    bookmarks: dict[int, Array] | None = None
+    """Where an animation may keep some states of its canvas, by the frame that comes next."""
 
     def __init__(self, stream: BinaryIO) -> None:
         self.stream, self.length = stream, os.fstat(stream.fileno()).st_size

@@ -95,8 +95,11 @@ class ImageFile:
 
 
 @contextmanager
-def open_image(path: PathLike) -> Iterator[ImageFile]:
-    """Open any supported file, whatever its name says it is."""
+def open_image(path: PathLike, bookmarks: dict[int, Array] | None = None) -> Iterator[ImageFile]:
+    """Open any supported file, whatever its name says it is.
+
+    To jump about in an animation without replaying it, give the same ``bookmarks`` each time.
+    """
     path = Path(path)
     with _explaining(path):
         if not stat.S_ISREG(path.stat().st_mode):
@@ -106,7 +109,9 @@ def open_image(path: PathLike) -> Iterator[ImageFile]:
         with _explaining(path):
             codec = format_of(stream.read(64), path).codec
             stream.seek(0)
-            file = ImageFile(path, codec.Reader(stream))
+            reader = codec.Reader(stream)
+            reader.bookmarks = bookmarks
+            file = ImageFile(path, reader)
         yield file
 
 

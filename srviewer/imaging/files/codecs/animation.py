@@ -11,6 +11,7 @@ from srviewer.imaging.arrays import Array, has_alpha, type_white
 from srviewer.imaging.files.contents import FormatReader
 from srviewer.imaging.files.metadata import Metadata
 
+_BOOKMARKS = 24
 Disposal = Enum("Disposal", "KEEP CLEAR RESTORE")
 """What becomes of a patch's place once it has been shown."""
 
@@ -25,7 +26,7 @@ class Patch(NamedTuple):
 
 
 class PatchReader(FormatReader):
-    """Reading in order paints each patch once. Going back starts again."""
+    """Reading in order paints each patch once. Going back starts again, from a bookmark if there is one."""
 
     patches: list[Patch]
     blocks: Metadata
@@ -43,14 +44,22 @@ class PatchReader(FormatReader):
         shape, sample_type = self.frames[0][:2]
         if len(self.patches) == 1 and (pixels := np.atleast_3d(self.patches[0].decode())).shape == shape:
             return pixels
-        if index < self._painted or not self._painted:
-            self._canvas, self._painted = np.zeros(shape, sample_type), 0
-        for patch in self.patches[self._painted : index + 1]:
+        start = max((number for number in list(self.bookmarks or ()) if number <= index), default=0)
+        if not start < self._painted <= index:
+            canvas = (
+                self.bookmarks[start].copy() if self.bookmarks and start else np.zeros(shape, sample_type)
+            )
+            self._canvas, self._painted = canvas, start
+        for number in range(self._painted, index + 1):
+            if self.bookmarks is not None and number % max(len(self.patches) // _BOOKMARKS, 4) == 0:
+                self.bookmarks[number] = self._canvas.copy()
+            patch = self.patches[number]
             pixels = np.atleast_3d(patch.decode())
             place = self._canvas[patch.top :, patch.left :][: len(pixels), : pixels.shape[1]]
             before = place.copy() if patch.disposal is Disposal.RESTORE else 0
             _paint(place, pixels[: len(place), : place.shape[1]], patch.blends)
-            shown = self._canvas.copy()
+            if number == index:
+                shown = self._canvas.copy()
             if patch.disposal is not Disposal.KEEP:
                 place[...] = before
         self._painted = index + 1

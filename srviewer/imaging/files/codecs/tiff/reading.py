@@ -81,7 +81,7 @@ class Reader(FormatReader):
         else:
             try:
                 array = page.asarray()
-            except NotImplementedError as error:
+            except (NotImplementedError, ImportError) as error:
                 raise unsupported("this rare kind of TIFF") from error
         return np.moveaxis(array.reshape(page.shaped), 0, -1).reshape(*page.shaped[1:4], -1)
 
