@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import time
 from collections.abc import Callable
 
 from srviewer.comparison.drafts import Draft, JobState
@@ -20,6 +21,8 @@ from srviewer.runtime.scheduler import work_clock
 _SMALL_OUTPUT = 2**21
 """Up to so many pixels, a pane is finished and scored before a slower method starts."""
 _FITTING_SHARE = 0.2
+_REST_SECONDS, _POLL_SECONDS = 1.5, 0.01
+"""While a slider is in use, what is out of view waits: a tile under way would hold up the next move."""
 _WORTH_A_GLIMPSE = 1.5
 """The view is made first, by itself, if the tiles that it touches hold so many times its pixels."""
 
@@ -44,7 +47,7 @@ class Job(JobState):
         # A job is in no cycle of references, so that its pixels are freed at once and not by the collector.
         self._pane = dataclasses.replace(pane, job=None, stale=None, stale_draft=None)
         self._source, self._in_view, self._unfilled = source, in_view, unfilled
-        self._result = pane.result
+        self._result, self._is_being_adjusted = pane.result, pane.stale_draft is not None
 
     def rank(self) -> Rank:
         """What is in view comes first, then the rest, then the scores; and quick methods before slow ones."""
@@ -103,6 +106,11 @@ class Job(JobState):
                 draft.take_glimpse(view)
             deliver(None)
             report(0)  # another pane's view may be more urgent now
+            resting = work_clock()
+            while self._is_being_adjusted and draft.covers(self._in_view()) and work_clock() < resting + _REST_SECONDS:
+                time.sleep(_POLL_SECONDS)
+                report(0)
+            start += work_clock() - resting
         # A few tiles at a time, so that the order follows the camera.
         while tiles := draft.next_tiles(self._in_view(), 8 * thread_count()):
             map_parallel(fill, tiles, report)
