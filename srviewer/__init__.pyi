@@ -9,6 +9,7 @@ from .imaging.metrics import psnr as psnr
 from .imaging.metrics import ssim as ssim
 from .methods.core.model import load_model as load_model
 from .workflows.batch import upscale_file as upscale_file
+from .workflows.batch import upscale_files as upscale_files
 from .workflows.explanation import explain as explain
 from .workflows.training import train as train
 from .workflows.upscaling import upscale as upscale

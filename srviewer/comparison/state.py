@@ -3,60 +3,42 @@
 import dataclasses
 import itertools
 from collections.abc import Callable
-from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
-from srviewer.comparison.camera import Camera, Size
-from srviewer.comparison.camera_placement import first_camera, moved_camera, settled_camera
 from srviewer.comparison.panes import INPUT, Pane, method_pane, plan_panes
 from srviewer.comparison.samples import is_sample
 from srviewer.comparison.scheduling.cache import Cache
 from srviewer.comparison.scheduling.pane_updater import MAX_CACHE_BYTES, PaneUpdater
-from srviewer.comparison.setup import Layout, Mode, Outside, Pasted, Pinned, Setup, View, default_methods
+from srviewer.comparison.setup import Mode, Outside, Pasted, Pinned, Setup, View, default_methods
 from srviewer.comparison.source import Request, Source, Stamp, load_source
-from srviewer.imaging import sizes
+from srviewer.comparison.viewpoint import Change, Viewpoint
 from srviewer.imaging.metrics import Protocol, Score
-from srviewer.imaging.tiling import Region
+from srviewer.imaging.sizes import Size
 from srviewer.methods.core.interface import SCALES
 from srviewer.methods.core.registry import BASELINE_METHOD, DEFAULT_METHOD, METHODS
 from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.scheduler import Scheduler, do_nothing
 
 
-class Change(Enum):
-    SETUP = auto()
-    SOURCE = auto()
-    PANES = auto()
-    VIEW = auto()
-    CAMERA = auto()
-
-
-class Comparison:
+class Comparison(Viewpoint):
     """Use it from one thread. With the default ``scheduler``, each call returns once its work is done."""
 
     def __init__(
         self, scheduler: Scheduler | None = None, notify: Callable[[Change], None] = do_nothing
     ) -> None:
+        super().__init__(notify)
         self.scheduler = scheduler or Scheduler()
-        self.setup, self.view = Setup(), View()
-        self.source: Source | None = None
-        """The one on show. While another is loading, no pane has a result."""
         self.panes: list[Pane] = []
-        self.viewport: Size = (400, 400)
         self.methods_by_mode = {Mode.SCORE: default_methods(Mode.SCORE), Mode.ENLARGE: (DEFAULT_METHOD,)}
         self.own_image_mode = Mode.ENLARGE
         """The user's last choice of mode, which their own images open in."""
         self.updater = PaneUpdater(self.scheduler, self._region_shown, lambda: notify(Change.PANES))
-        self._notify = notify
         self._sources: Cache[Source] = Cache(MAX_CACHE_BYTES // 4, 8)
         self._stamps: dict[Path, Stamp] = {}
-        self._loading: Request | None = None
         self._last_good = (self.setup, self.view, self._stamps)
         self._baseline: Pane | None = None
         self._camera_is_given = False
-        self._placed: Camera | None = None
-        """Where the camera was put for before and after, until the user moves it."""
 
     # What there is
 
@@ -76,22 +58,8 @@ class Comparison:
         return self._baseline.score if self._baseline else None
 
     @property
-    def loading(self) -> bool:
-        return self._loading is not None
-
-    @property
     def busy(self) -> bool:
         return bool(self.scheduler.tasks)
-
-    @property
-    def camera(self) -> Camera:
-        whole = Region.whole(self.source.shape if self.source else (1, 1))
-        return self.view.camera or Camera.framing(whole, self.viewport)
-
-    @property
-    def visible_region(self) -> Region | None:
-        source = self.source
-        return self.camera.region(self.viewport).overlap(Region.whole(source.shape)) if source else None
 
     # Changing what is compared
 
@@ -118,9 +86,7 @@ class Comparison:
         if "scale" in changes and "size" not in changes and new.takes_any_size:
             new = dataclasses.replace(new, size=None)
         if "boxes" not in changes and (new.size_in_use != old.size_in_use or mode is not old.mode):
-            new = dataclasses.replace(
-                new, boxes=()
-            )  # they are in the pixels of an output that is about to go
+            new = dataclasses.replace(new, boxes=())  # they are in the pixels of the old output
         if not self.loading:
             self._last_good = (old, self.view, self._last_good[2])
         if new.compares != old.compares:
@@ -131,7 +97,7 @@ class Comparison:
         if new.compares != old.compares:
             self._notify(Change.VIEW)
 
-    def resize(self, size: sizes.Size) -> None:
+    def resize(self, size: Size) -> None:
         if size.scale in SCALES and size.dpi is None:
             self.change(scale=int(size.factor(())), size=None)
         else:
@@ -185,37 +151,6 @@ class Comparison:
     def cancel(self) -> None:
         self.scheduler.cancel_visible()
 
-    # Changing how it is looked at
-
-    def look(self, **changes: Any) -> None:
-        """Set fields of ``view``."""
-        if changes.get("camera") and self.source and not self.loading:
-            changes["camera"] = changes["camera"].kept_on(self.source.shape)
-        if changes.get("layout", self.view.layout) is not Layout.FLIP and not self.setup.compares:
-            changes |= {"selected": self.setup.method, "other": INPUT}  # before is always on the left
-        old, self.view = self.view, dataclasses.replace(self.view, **changes)
-        if "camera" in changes:
-            self._placed = None
-        if dataclasses.replace(old, camera=self.view.camera) != self.view:
-            self._notify(Change.VIEW)
-        if old.camera != self.view.camera:
-            self._notify(Change.CAMERA)
-
-    def choose_pane(self, pane_id: str, layout: Layout | None = None) -> None:
-        """Select a pane. The one that was selected before becomes the other side of the wipe."""
-        view = self.view
-        other = view.other if pane_id == view.selected else view.selected
-        self.look(selected=pane_id, other=other, layout=layout or view.layout)
-
-    def show_region(self, region: Region) -> None:
-        self.look(camera=Camera.framing(region, self.viewport))
-
-    def resize_viewport(self, viewport: Size) -> None:
-        if viewport != self.viewport:
-            self.viewport = viewport
-            self._settle_camera()
-            self._notify(Change.CAMERA)
-
     # Keeping in step
 
     def _add(self, extra: Pinned | Outside) -> str:
@@ -225,20 +160,6 @@ class Comparison:
     def _free_id(self, kind: str) -> str:
         taken = {extra.id for extra in self.setup.extras}
         return next(name for number in itertools.count(1) if (name := f"{kind}-{number}") not in taken)
-
-    def _region_shown(self, pane_id: str) -> Region:
-        """What to fill first. A wipe hides part of each of its panes."""
-        region, view = self.camera.region(self.viewport), self.view
-        if view.layout is not Layout.WIPE:
-            return region
-        line = region.left + round(view.wipe * region.shape[1])
-        sides = {view.other: region._replace(right=line + 2), view.selected: region._replace(left=line - 2)}
-        return sides.get(pane_id, region)
-
-    def _settle_camera(self) -> None:
-        if self._placed and self.source:
-            camera = settled_camera(self._placed, self.source.shape, self.viewport)
-            self.view = dataclasses.replace(self.view, camera=camera)
 
     def _apply(self, setup: Setup) -> None:
         self.setup = setup
@@ -281,16 +202,6 @@ class Comparison:
         if source is not old:
             self._notify(Change.SOURCE)
             self._notify(Change.CAMERA)
-
-    def _place_camera(self, same: Source | None, source: Source) -> None:
-        compares = self.setup.compares
-        if same and (compares or not same.request.degradation):
-            camera = moved_camera(self._placed or self.view.camera, same, source, compares)
-        else:
-            camera = first_camera(source, compares)
-        self._placed = None if compares else camera
-        self.view = dataclasses.replace(self.view, camera=camera)
-        self._settle_camera()
 
     def _give_up(self, message: str = "") -> None:
         """Go back to what was on show, since what was asked for could not be loaded or was cancelled."""

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from srviewer.comparison.state import Change
+from srviewer.comparison.viewpoint import Change
 
 
 class Events(QObject):

@@ -1,7 +1,8 @@
 """Enlarging files: one, or a folder of them, without losing any."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from enum import Enum
@@ -9,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from srviewer.errors import SrviewerError
-from srviewer.imaging.files import SaveOptions, read_header
+from srviewer.imaging.files import SaveOptions, format_for, read_header
 from srviewer.imaging.files.formats import PathLike
 from srviewer.imaging.limits import available_memory
 from srviewer.runtime.atomic import AlreadyExists
 from srviewer.runtime.lanes import Lanes
 from srviewer.runtime.parallel import Progress, no_progress
-from srviewer.workflows.batch_plan import Item
+from srviewer.workflows.batch_plan import Item, plan_batch
 from srviewer.workflows.origins import record_origin
 from srviewer.workflows.saving import save_enlarged
 from srviewer.workflows.upscaling import Recipe
@@ -58,6 +59,34 @@ def upscale_file(
     return save_enlarged(
         Path(source), recipe, Path(output), overwrite=overwrite, options=saving, progress=progress
     )
+
+
+def upscale_files(
+    sources: PathLike | Iterable[PathLike],
+    folder: PathLike,
+    scale: float | None = None,
+    method: str | None = None,
+    *,
+    format: str | None = None,
+    recursive: bool = False,
+    overwrite: bool = False,
+    quality: int | None = None,
+    lossless: bool | None = None,
+    keep_gps: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> list[Outcome]:
+    """``upscale_file`` for files and folders, into one folder. A failure is its outcome's ``error``."""
+    paths = [Path(sources)] if isinstance(sources, str | os.PathLike) else list(map(Path, sources))
+    recipe = Recipe.given(method, settings or {}, scale=scale, **options)
+    saving, suffix = SaveOptions(quality, lossless, keep_gps), format and "." + format.lstrip(".")
+    if suffix:
+        format_for(f"*{suffix}").require_possible(saving)
+    plan = plan_batch(
+        paths, Path(folder), recipe.size.label, suffix=suffix, recursive=recursive, overwrite=overwrite
+    )
+    return run_batch(plan.items, recipe, overwrite=overwrite, options=saving, progress=progress)
 
 
 def enlarge_file(

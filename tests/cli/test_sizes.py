@@ -33,6 +33,16 @@ def test_python_and_the_command_line_take_the_same_names(command, small):
         )
 
 
+def test_a_tree_from_python(small, tmp_path):
+    (tmp_path / "tree" / "shoes").mkdir(parents=True)
+    (tmp_path / "a.png").rename(tmp_path / "tree" / "shoes" / "a.png")
+    (tmp_path / "tree" / "b.png").write_text("this is not an image")
+    options = {"long_side": 90, "format": "webp", "quality": 80, "recursive": True}
+    failed, saved = srviewer.upscale_files(tmp_path / "tree", tmp_path / "out", **options)
+    assert "b.png" in failed.error and not saved.error
+    assert srviewer.read_image(tmp_path / "out" / "shoes" / "a.webp").pixels.shape == (60, 90, 3)
+
+
 def test_a_batch_prints_one_line_for_each_file(command, small, tmp_path):
     PIL.Image.fromarray(np.dstack([small, small[..., 0]])).save("b.png")
     (tmp_path / "c.png").write_text("this is not an image")

@@ -145,8 +145,8 @@ def test_zero_means_none_and_auto_means_estimated(spoilt):
 
 def test_the_note_names_only_what_was_chosen(truth, spoilt):
     assert note(srviewer.degrade(truth)) == "clean input"
-    assert [part.split()[0] for part in note(spoilt).split(", ")] == ["noise", "quality", "look"]
-    assert note(spoilt, noise=3, look=0).startswith("quality")
+    assert [part.split()[0] for part in note(spoilt).split(", ")] == ["noise", "input", "look"]
+    assert note(spoilt, noise=3, look=0).startswith("input quality")
     assert note(spoilt, noise=3, look=0, quality=80, blur=0) == ""
 
 

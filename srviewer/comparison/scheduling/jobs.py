@@ -107,7 +107,11 @@ class Job(JobState):
             deliver(None)
             report(0)  # another pane's view may be more urgent now
             resting = work_clock()
-            while self._is_being_adjusted and draft.covers(self._in_view()) and work_clock() < resting + _REST_SECONDS:
+            while (
+                self._is_being_adjusted
+                and draft.covers(self._in_view())
+                and work_clock() < resting + _REST_SECONDS
+            ):
                 time.sleep(_POLL_SECONDS)
                 report(0)
             start += work_clock() - resting

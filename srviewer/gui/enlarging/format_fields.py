@@ -144,7 +144,7 @@ class FormatFields(QObject):
     def _loss(self) -> str:
         target, pixels = self._target, self._source.picture.pixels
         if self._saved_frames < self._frames:
-            return f"{target.name} would hold only the first of {self._frames} pictures."
+            return f"{target.name} would hold only the picture on show, of {self._frames}."
         if (
             has_alpha(pixels)
             and 4 not in target.channels

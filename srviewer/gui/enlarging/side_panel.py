@@ -117,5 +117,5 @@ class SidePanel(QWidget):
             other, news = METHODS[DEFAULT_METHOD], f"This does not look like {method.title.lower()}."
         else:
             return
-        if not self._banner.text:
+        if not self._banner.is_warning:
             self._banner.inform(news, (f"Use {other.title}", partial(comparison.use_method, other.name)))

@@ -82,9 +82,13 @@ class Strip(QFrame):
         return self.holds_the_image and self._files.done is None and self._comparison.setup.takes_any_size
 
     def take_many(self, sources: list[Path]) -> None:
-        question = "Images are still being saved. Stop that, and open these instead?"
-        if self._files.done is None or prompts.choose(self, question, "Stop and open"):
+        if self.may_stop():
             self._files.load(sources)
+
+    def may_stop(self) -> bool:
+        """Whether no saving is under way, or the user agrees to give it up."""
+        question = "Images are still being saved. Stop? Those that are done stay."
+        return self._files.done is None or prompts.choose(self, question, "Stop saving") is not None
 
     def make_way(self) -> None:
         """For one image by itself. Saving that is under way goes on."""

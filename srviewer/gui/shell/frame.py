@@ -115,9 +115,10 @@ class Frame(QMainWindow):
         return dock
 
     def put_docks_aside(self) -> None:
-        """Close all that are not on the left, until ``bring_docks_back``."""
-        left = Qt.DockWidgetArea.LeftDockWidgetArea
-        shown = [dock for dock in self.docks if not dock.isHidden() and self.dockWidgetArea(dock) != left]
+        """Show only the first, which has the main controls, until ``bring_docks_back``."""
+        shown = [dock for dock in self.docks[1:] if not dock.isHidden()]
+        if self.docks and not self.appearance.presenting:
+            self.docks[0].show()
         self._put_aside += shown
         for dock in shown:
             dock.hide()

@@ -174,6 +174,9 @@ class MainWindow(Frame):
         self.files.take(event.mimeData(), canvas.pane.id if isinstance(canvas, Canvas) else None)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if event.spontaneous() and not self.strip.may_stop():
+            event.ignore()
+            return
         if self.isVisible():
             self.bring_docks_back()
             self.settings.take_from(self.comparison)

@@ -51,7 +51,7 @@ def add_last_entries(window: MainWindow) -> None:
     add = window.add_action
     for title in ("File", "View", "Help"):
         window.menu(title).addSeparator()
-    add("File", "Quit", window.close, "Ctrl+Q")
+    add("File", "Quit", lambda: window.strip.may_stop() and window.close(), "Ctrl+Q")
     themes = {theme: (theme.capitalize(), "") for theme in THEMES}
     window.add_choices("View/Theme", themes, window.set_theme, lambda: window.settings.theme)
     add("View", "Reset panels", window.reset_layout, tip="Put the panels back where they first were.")

@@ -31,6 +31,10 @@ class Banner(QFrame):
     def text(self) -> str:
         return "" if self.isHidden() else self.message.text()
 
+    @property
+    def is_warning(self) -> bool:
+        return bool(self.text and self.property("warning"))
+
     def inform(self, text: str, action: Offer | None = None, *, stay: bool = False) -> None:
         """News, which goes by itself unless it must ``stay`` or offers an action."""
         self._show(text, action, warning=False)

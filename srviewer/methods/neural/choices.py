@@ -86,12 +86,12 @@ def found_values(damage: Damage, look: float) -> dict[str, float]:
 
 
 def describe(problem: Problem, parameters: NeuralParameters, damage: Damage, look: float) -> str:
-    """Only what the user did not set, such as ``noise 4.2, quality 72, look 0.6``."""
+    """Only what the user did not set, such as ``noise 4.2, input quality 72, look 0.6``."""
     found = []
     if parameters.noise == AUTO and damage.luma_noise >= 0.05:
         found.append(f"noise {damage.luma_noise:.1f}")
     if not parameters.quality and (compression := max(damage.jpeg, damage.webp)) > 0.01:
-        found.append(f"quality {quality_of(compression)}")
+        found.append(f"input quality {quality_of(compression)}")
     if parameters.blur == AUTO and not problem.known_kernel and damage.blur >= 0.2:
         found.append(f"blur {damage.blur:.1f}")
     if parameters.look == AUTO and look >= 0.05:

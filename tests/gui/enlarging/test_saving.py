@@ -170,7 +170,7 @@ def test_a_remembered_format_never_takes_transparency_or_frames_away_unasked(
     window.settings.format = ".jpg"
     picture.save(photo.with_name("film.gif"), save_all=True, append_images=[picture.rotate(30)], duration=50)
     picture.convert("RGBA").rotate(30).save(photo.with_name("logo.png"))
-    for name, word in [("logo.png", "transparency"), ("film.gif", "first of 2")]:
+    for name, word in [("logo.png", "transparency"), ("film.gif", "on show, of 2")]:
         drop(window, photo.with_name(name))
         settle(window)
         dialog = save_dialog(window)
