@@ -12,7 +12,7 @@ from srviewer.imaging.arrays import Array
 _SAMPLE_ZOOM = 3.0
 _PROBES, _PROBE_SIDE = 20, 16
 _TOO_SMALL_TO_SEE = 4
-"""A result that fits so many times across the pane, such as an icon, is magnified."""
+"""A sprite that fits so many times across the pane is magnified."""
 
 
 def first_camera(source: Source, compares: bool) -> Camera | None:
@@ -33,9 +33,10 @@ def moved_camera(camera: Camera | None, old: Source, new: Source, compares: bool
     return Camera(camera.x * ratio, camera.y * ratio, camera.zoom / ratio if compares else camera.zoom)
 
 
-def settled_camera(camera: Camera, shape: tuple[int, int], viewport: Size) -> Camera:
+def settled_camera(camera: Camera, source: Source, viewport: Size) -> Camera:
     """For before and after: the picture fills as much of the pane as it can."""
-    room = min(viewport[0] / shape[1], viewport[1] / shape[0])
+    shape = source.shape
+    room = min(viewport[0] / shape[1], viewport[1] / shape[0]) if source.suited else 1
     zoom = 2 ** math.floor(math.log2(room)) if camera.zoom == 1 and room >= _TOO_SMALL_TO_SEE else camera.zoom
     return Camera(camera.x, camera.y, zoom).filling(shape, viewport)
 

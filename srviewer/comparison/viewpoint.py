@@ -88,7 +88,7 @@ class Viewpoint:
 
     def _settle_camera(self) -> None:
         if self._placed and self.source:
-            camera = settled_camera(self._placed, self.source.shape, self.viewport)
+            camera = settled_camera(self._placed, self.source, self.viewport)
             self.view = dataclasses.replace(self.view, camera=camera)
 
     def _place_camera(self, same: Source | None, source: Source) -> None:

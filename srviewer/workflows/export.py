@@ -11,9 +11,11 @@ from srviewer.imaging.arrays import Image
 from srviewer.imaging.files import Metadata, SaveOptions, format_for, write_image
 from srviewer.imaging.sizes import Size
 from srviewer.runtime.atomic import is_one_of, require_writable
-from srviewer.runtime.parallel import Progress
+from srviewer.runtime.parallel import Progress, share
 from srviewer.workflows.saving import enlarged_metadata, save_enlarged
 from srviewer.workflows.upscaling import Recipe
+
+_MAKING_SHARE = 0.8
 
 
 def check_target(source: Source, path: Path, shape: tuple[int, ...]) -> None:
@@ -35,22 +37,31 @@ def recipe_of(setup: Setup, pane: Pane, size: Size) -> Recipe:
 def save_result(
     source: Source,
     recipe: Recipe,
-    ready: Image | None,
+    pane: Pane | None,
     path: Path,
     overwrite: bool,
     options: SaveOptions,
     progress: Progress,
 ) -> list[str]:
-    """Enlarge the original, unless a pane has the pixels ``ready``. Returns what had to be converted."""
+    """Enlarge the original, with what a ``pane`` has made of the same recipe. Returns what was converted."""
+    result, draft = (pane.result, pane.job.draft if pane.job else None) if pane else (None, None)
+    is_begun = result or (draft and draft.filled_share)
     picture, has_frames = source.picture, len(source.frames) > 1
-    if ready is None or has_frames or picture.metadata.measurements.no_data is not None:
+    if not is_begun or has_frames or picture.metadata.measurements.no_data is not None:
         image = (has_frames and source.request.path) or picture
         notes = save_enlarged(
             image, recipe, path, overwrite=overwrite, options=options, frame=source.frame, progress=progress
         )
         return recipe.without_choices(notes)
-    metadata = enlarged_metadata(picture, ready, source.levels, recipe.size)
-    return _write(source, ready, metadata, path, overwrite, options, progress)
+    if result:
+        pixels = result.pixels
+    elif draft:
+        pixels, progress = (
+            draft.finished(share(progress, 0, _MAKING_SHARE)),
+            share(progress, _MAKING_SHARE, 1),
+        )
+    metadata = enlarged_metadata(picture, pixels, source.levels, recipe.size)
+    return _write(source, pixels, metadata, path, overwrite, options, progress)
 
 
 def save_pixels(

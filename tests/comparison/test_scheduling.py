@@ -4,10 +4,15 @@ import numpy as np
 
 import srviewer
 from srviewer.comparison.camera import Camera
+from srviewer.comparison.drafts import Draft
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.setup import Pasted
 from srviewer.comparison.state import Comparison
-from srviewer.imaging.files import Metadata, Picture
+from srviewer.imaging.files import Metadata, Picture, SaveOptions
+from srviewer.imaging.sizes import Size
+from srviewer.runtime.parallel import no_progress
+from srviewer.workflows.export import save_result
+from srviewer.workflows.upscaling import Recipe
 
 
 def test_every_panes_view_is_filled_before_the_rest_and_the_pixels_are_the_same(loop, monkeypatch):
@@ -52,3 +57,22 @@ def test_a_result_too_large_for_the_memory_is_refused_in_its_pane(monkeypatch):
     comparison.open(Pasted(picture), methods=("bicubic",), scale=4)
     assert "would fit" in comparison.pane("bicubic").error
     assert comparison.pane("input").result
+
+
+def test_saving_takes_over_a_half_made_pane_and_a_change_keeps_it_on_show(loop, tmp_path):
+    pixels = np.random.default_rng(0).integers(0, 256, (700, 700), np.uint8)
+    comparison = Comparison(loop.scheduler)
+    comparison.open(Pasted(Picture(pixels, Metadata(), [])), size=Size(2.5), methods=())
+    loop.finish()
+    comparison.look(camera=Camera(200, 200, 1))
+    comparison.change(methods=("backprojection",))
+    pane, source = comparison.pane("backprojection"), comparison.source
+    draft = pane.job.draft = Draft(source.enlargement(pane.spec), source)
+    draft.fill(draft.next_tiles(comparison.visible_region, 9), no_progress)
+    assert 0 < draft.filled_share < 1
+    comparison.change(strength=0.5)
+    assert comparison.pane("backprojection").stale_draft is draft
+    recipe = Recipe(pane.spec, Size(2.5))
+    save_result(source, recipe, pane, tmp_path / "a.tif", False, SaveOptions(), no_progress)
+    assert draft.filled_share == 1
+    np.testing.assert_array_equal(srviewer.read_image(tmp_path / "a.tif").pixels, recipe.apply(pixels))

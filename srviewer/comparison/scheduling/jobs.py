@@ -13,8 +13,8 @@ from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Image
 from srviewer.imaging.limits import require_room
 from srviewer.imaging.metrics import Protocol, Score, score
-from srviewer.imaging.tiling import Region, split
-from srviewer.runtime.parallel import Progress, map_parallel, share, thread_count
+from srviewer.imaging.tiling import Region
+from srviewer.runtime.parallel import Progress, share, thread_count
 from srviewer.runtime.priority import Priority, Rank
 from srviewer.runtime.scheduler import work_clock
 
@@ -23,8 +23,6 @@ _SMALL_OUTPUT = 2**21
 _FITTING_SHARE = 0.2
 _REST_SECONDS, _POLL_SECONDS = 1.5, 0.01
 """While a slider is in use, what is out of view waits: a tile under way would hold up the next move."""
-_WORTH_A_GLIMPSE = 1.5
-"""The view is made first, by itself, if the tiles that it touches hold so many times its pixels."""
 
 
 class Job(JobState):
@@ -88,38 +86,27 @@ class Job(JobState):
         require_room(source.shape + source.input.shape[2:], sample_bytes)
         draft = self.draft = Draft(enlargement, source)
         self.found = enlargement.found
-
-        def report(_: float) -> None:
-            progress(_FITTING_SHARE + (1 - _FITTING_SHARE) * draft.filled_share)
-
-        def make(region: Region) -> None:
-            draft.pixels[region.slices] = enlargement.render(region)
-
-        def fill(tile: Region) -> None:
-            make(tile)
-            draft.take_in(tile)
-
+        filling = share(progress, _FITTING_SHARE, 1)
         if math.prod(source.shape) > _SMALL_OUTPUT:
-            view = self._in_view().overlap(Region.whole(source.shape))
-            if view and draft.tiled_area(view) > _WORTH_A_GLIMPSE * math.prod(view.shape):
-                map_parallel(make, _shared_out(view, max(enlargement.tiles[0].shape)), report)
-                draft.take_glimpse(view)
+            draft.take_glimpse(self._in_view(), filling)
             deliver(None)
-            report(0)  # another pane's view may be more urgent now
-            resting = work_clock()
-            while (
-                self._is_being_adjusted
-                and draft.covers(self._in_view())
-                and work_clock() < resting + _REST_SECONDS
-            ):
-                time.sleep(_POLL_SECONDS)
-                report(0)
-            start += work_clock() - resting
+            start += self._rest(draft, filling)
         # A few tiles at a time, so that the order follows the camera.
         while tiles := draft.next_tiles(self._in_view(), 8 * thread_count()):
-            map_parallel(fill, tiles, report)
+            draft.fill(tiles, filling)
         fitted, seconds = enlargement.single_step, work_clock() - start
         return Result(draft.pixels, draft.pyramid, fitted, seconds, {}, enlargement.note, enlargement.found)
+
+    def _rest(self, draft: Draft, progress: Progress) -> float:
+        """Give way to other panes' views, and to the user's next move. Returns the seconds that it took."""
+        progress(0)
+        start = work_clock()
+        while (
+            self._is_being_adjusted and draft.covers(self._in_view()) and work_clock() < start + _REST_SECONDS
+        ):
+            time.sleep(_POLL_SECONDS)
+            progress(0)
+        return work_clock() - start
 
     def _score(self, pixels: Image, progress: Progress) -> Score | str | None:
         truth = self._source.truth
@@ -130,11 +117,3 @@ class Job(JobState):
             return score(pixels, truth, self.protocol, progress)
         except SrviewerError as error:
             return str(error)
-
-
-def _shared_out(region: Region, largest_side: int) -> list[Region]:
-    """In a piece for each thread, or more if those would be too large to cancel quickly."""
-    side = min(largest_side, max(region.shape))
-    while len(pieces := split(region.shape, side)) < thread_count() and side > 64:
-        side = side * 7 // 8
-    return [piece.moved(region.top, region.left) for piece in pieces]

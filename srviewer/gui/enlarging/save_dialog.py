@@ -1,6 +1,7 @@
 """Saving one result. The dialog names the size, and its defaults are ready to accept."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -89,8 +90,8 @@ class SaveDialog(WorkDialog):
         self.sizes.finish_typing()
         source, path, pane, shape = self._source, self.file.path, self._pane, self._shape
         check_target(source, path, shape)
-        current = self._comparison.pane(pane.id)
-        result = current.result if current and self._comparison.source is source else None
+        current = self._comparison.pane(pane.id) if self._comparison.source is source else None
+        result = current.result if current else None
         if self.as_shown.isChecked() and result is None:
             raise SrviewerError(
                 f"{pane.title} has no finished pane yet. Wait for it, or enlarge the original."
@@ -101,9 +102,9 @@ class SaveDialog(WorkDialog):
         if result and self.as_shown.isChecked():
             work = partial(save_pixels, source, result.pixels, path, overwrite, options)
         else:
-            is_ready = result and not source.request.degradation and self._size == source.request.size
-            ready = result.pixels if result and is_ready else None
-            work = partial(save_result, source, self._recipe, ready, path, overwrite, options)
+            is_same = not source.request.degradation and self._size == source.request.size
+            begun = replace(current) if current and is_same else None  # a copy, for another thread
+            work = partial(save_result, source, self._recipe, begun, path, overwrite, options)
         self.formats.remember()
         self.run(work, partial(self._finish, path, shape))
 

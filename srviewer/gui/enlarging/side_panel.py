@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from srviewer.comparison.setup import Mode, default_methods
+from srviewer.comparison.setup import Mode, Setup, default_methods
 from srviewer.comparison.state import Comparison
 from srviewer.gui.enlarging.repair_fields import RepairFields
 from srviewer.gui.enlarging.size_fields import SizeFields
@@ -14,7 +14,6 @@ from srviewer.gui.panels.method_panel import MethodPanel
 from srviewer.gui.widgets.banner import Banner
 from srviewer.gui.widgets.controls import Fold, column, describe, holding, label, row
 from srviewer.gui.widgets.editors import ComboBox
-from srviewer.imaging.files import Picture
 from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS
 
 
@@ -22,9 +21,9 @@ class SidePanel(QWidget):
     def __init__(self, comparison: Comparison, events: Events, methods: MethodPanel, banner: Banner) -> None:
         super().__init__()
         self._comparison, self._methods, self._banner = comparison, methods, banner
-        self._compared = default_methods(Mode.ENLARGE)
-        """What unfolding shows."""
-        self._offered_for: Picture | None = None
+        self._folded = Setup(methods=default_methods(Mode.ENLARGE))
+        """What was compared last, which unfolding brings back."""
+        self._offered_for: object = None
         self.sizes, self.repairs = SizeFields(), RepairFields()
         self.sizes.edited.connect(comparison.resize)
         self.repairs.edited.connect(
@@ -66,14 +65,15 @@ class SidePanel(QWidget):
         return tick
 
     def _unfold(self, unfolded: bool) -> None:
-        setup = self._comparison.setup
-        if unfolded:
-            self._comparison.change(
-                methods=tuple(name for name in METHODS if name in (*self._compared, setup.method))
-            )
-        else:
-            self._compared = setup.methods if len(setup.methods) > 1 else self._compared
+        setup, folded = self._comparison.setup, self._folded
+        if not unfolded:
+            self._folded = setup if setup.compares else folded
             self._comparison.change(methods=(setup.method,), extras=(), truth=None)
+            return
+        methods = tuple(name for name in METHODS if name in (*folded.methods, setup.method))
+        is_same = (folded.image, folded.scale) == (setup.image, setup.scale)
+        added = {"extras": folded.extras, "truth": folded.truth} if is_same else {}
+        self._comparison.change(methods=methods, **added)
 
     def _show_setup(self) -> None:
         setup, source = self._comparison.setup, self._comparison.source
@@ -107,9 +107,9 @@ class SidePanel(QWidget):
     def _offer_method(self) -> None:
         comparison = self._comparison
         source, method = comparison.source, METHODS[comparison.setup.method]
-        if source is None or source.picture is self._offered_for or not comparison.setup.takes_any_size:
+        if source is None or source.request.image == self._offered_for or not comparison.setup.takes_any_size:
             return
-        self._offered_for = source.picture
+        self._offered_for = source.request.image
         if source.suited and method.name not in source.suited:
             other = METHODS[source.suited[0]]
             news = f"This looks like {other.title.lower()}, which has a method of its own."

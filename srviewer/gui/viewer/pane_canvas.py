@@ -1,6 +1,7 @@
 """The picture area of one pane, seen through the shared camera."""
 
 import time
+from functools import reduce
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QPainter, QPen, QPixmap, QRegion, QResizeEvent
@@ -59,7 +60,8 @@ class PaneCanvas(Canvas):
             layer.show_picture(shown.pyramid if shown else None)
             layer.clip = self._filled_area(shown) if shown else None
         # Seen through a transparent picture, the old one would give it a rim.
-        self.picture.clip = QRegion(self.rect()) - self.draft.clip if self.draft.clip else None
+        covered = [layer.clip for layer in (self.stale_draft, self.draft) if layer.clip is not None]
+        self.picture.clip = reduce(QRegion.subtracted, covered, QRegion(self.rect())) if covered else None
         age = draft.filled_share + bool(draft.glimpse) if draft else 0
         self._show_overlays(viewer.overlays(pane))
         layers = (self.picture, self.stale_draft, self.draft, *self._overlays)

@@ -23,18 +23,21 @@ def _in_any_case(suffix: str) -> str:
 
 
 IMAGES_TO_OPEN = f"Images ({_patterns(tuple(map(_in_any_case, READABLE_SUFFIXES)))});;All files (*)"
+_SHORT_FILTERS = QFileDialog.Option.HideNameFilterDetails
 IMAGES_TO_SAVE = ";;".join(f"{entry.name} ({_patterns(entry.suffixes)})" for entry in FORMATS)
 
 
 def ask_open(
     parent: QWidget, title: str, filter: str = IMAGES_TO_OPEN, start: Path | None = None
 ) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(start or ""), filter)
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(start or ""), filter, "", _SHORT_FILTERS)
     return Path(name) if name else None
 
 
 def ask_images(parent: QWidget, start: Path) -> list[Path]:
-    names, _ = QFileDialog.getOpenFileNames(parent, "Open images", str(start), IMAGES_TO_OPEN)
+    names, _ = QFileDialog.getOpenFileNames(
+        parent, "Open images", str(start), IMAGES_TO_OPEN, "", _SHORT_FILTERS
+    )
     return list(map(Path, names))
 
 

@@ -160,12 +160,12 @@ def test_compare_methods_unfolds_the_grid_and_folds_it_away(enlarging):
     comparison, panel = enlarging.comparison, enlarging.side_panel
     QTest.mouseClick(panel.compare.toggle, LEFT)
     enlarging.method_panel.items["nearest"].setCheckState(Qt.CheckState.Checked)
-    compared = comparison.setup.methods
+    compared, pinned = comparison.setup.methods, comparison.pin("neural")
     assert compared == ("nearest", "bicubic", "neural") and comparison.view.layout is Layout.GRID
     QTest.mouseClick(panel.compare.toggle, LEFT)
     assert (comparison.setup.methods, comparison.view.layout) == (("neural",), Layout.WIPE)
     QTest.mouseClick(panel.compare.toggle, LEFT)
-    assert comparison.setup.methods == compared
+    assert comparison.setup.methods == compared and comparison.pane(pinned)
 
 
 @pytest.mark.parametrize("state", ["plain", "unfolded", "scoring"])
