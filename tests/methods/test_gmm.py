@@ -203,14 +203,15 @@ def test_fitting_can_be_cancelled():
 
 
 def test_a_tile_can_be_cancelled_midway():
-    model, finished = fitted(TRUTH[:40, :40]), []
+    model, seen = fitted(TRUTH[:40, :40]), []
 
     def cancel(done):
+        seen.append(done)
         raise Cancelled
 
     with pytest.raises(Cancelled):
-        model.run(cancel, on_tile=finished.append)
-    assert not finished
+        model.run(cancel)
+    assert seen == [0]  # no tile had been finished
 
 
 @pytest.mark.skipif(not SHARED.exists(), reason="Set5 is not part of the project")

@@ -118,7 +118,7 @@ class SizeFields(QWidget):
         if size.resolution:
             unit = "cm" if self._unit == "px" or (size.paper and self._unit == "mm") else self._unit
             height, width = (side / size.resolution * UNITS_IN_AN_INCH[unit] for side in size.of(self._shape))
-            paper = f" on {paper_title(size.paper)}" if size.paper else ""
+            paper = f" on {paper_title(size.paper)} paper" if size.paper else ""
             words.append(f"{_decimal(width)} × {_decimal(height)} {unit}{paper}")
         if factor < 1:
             words.append("smaller than the original")

@@ -73,16 +73,13 @@ class Fitted:
         progress: Progress = no_progress,
         *,
         strength: float = 1,
-        output: Image | None = None,
         tiles: Sequence[Region] | None = None,
-        on_tile: Callable[[Region], None] = lambda tile: None,
     ) -> Image:
-        """Enlarge ``tiles``, in that order, into ``output``. ``on_tile`` is called on a pool thread."""
-        result = self.empty_output() if output is None else output
+        """The whole output, from its own tiles unless others are given."""
+        result = self.empty_output()
 
         def fill(tile: Region) -> None:
             result[tile.scaled(self.problem.scale).slices] = self.render(tile, strength)
-            on_tile(tile)
 
         map_parallel(fill, self.tiles if tiles is None else tiles, progress)
         return result
