@@ -37,7 +37,11 @@ class Thumbnails(QStyledItemDelegate):
         return self.tile_size
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        entry, palette, tile = self._files.entries[index.row()], colours(), QRect(option.rect.topLeft(), self.tile_size)
+        entry, palette, tile = (
+            self._files.entries[index.row()],
+            colours(),
+            QRect(option.rect.topLeft(), self.tile_size),
+        )
         painter.save()
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         if option.state & QStyle.StateFlag.State_Selected:

@@ -1,6 +1,6 @@
 """The road through a method: split into luma, chroma and alpha; enlarge tile by tile; merge."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np

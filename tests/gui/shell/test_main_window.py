@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numba
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -26,7 +27,7 @@ from srviewer.comparison.setup import Mode, default_methods
 from srviewer.gui.enlarging.save_all_dialog import SaveAllDialog
 from srviewer.gui.shell.kernel_warmup import PREPARING, KernelWarmup
 from srviewer.gui.widgets.theme import DARK, LIGHT
-from srviewer.imaging.files import read_image
+from srviewer.imaging.files import read_image, write_image
 from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS
 
 Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
@@ -41,7 +42,8 @@ def take_screenshot(image, target):
 
 
 def test_a_screenshot_needs_no_screen_and_shows_the_filled_panes(photo, tmp_path):
-    finished = take_screenshot(photo, tmp_path / "shot.png")
+    write_image(large := tmp_path / "large.png", np.tile(read_image(photo).pixels, (3, 3, 1)))
+    finished = take_screenshot(large, tmp_path / "shot.png")
     assert finished.returncode == 0, finished.stderr
     pixels = read_image(tmp_path / "shot.png").pixels.astype(int)
     assert pixels.shape[1] >= 1280

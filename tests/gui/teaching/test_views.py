@@ -156,7 +156,7 @@ def test_a_panes_menu_explains_the_pixel_under_the_mouse(window, settle):
     entries = {action.text(): action for action in menu.actions() if action.text()}
     assert list(entries) == [
         "Copy picture",
-        "Save result…",
+        "Save this result…",
         "Pin this pane",
         "Explain this pixel",
         "Remove pane",
