@@ -21,7 +21,7 @@ class FrameBar(QWidget):
         self.channel.setSizeAdjustPolicy(self.channel.SizeAdjustPolicy.AdjustToContents)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setPageStep(1)
-        describe(self.slider, "Frame", "The frame or page to show (, and .). All are enlarged alike.")
+        describe(self.slider, "Frame", "The frame or page to show (J and K). All are enlarged alike.")
         self.position = label()
         for control in (self.channel, self.slider):
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keys with the panes

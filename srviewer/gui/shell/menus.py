@@ -40,9 +40,9 @@ def add_pane_keys(window: MainWindow) -> None:
 def add_frame_bar(window: MainWindow) -> None:
     bar = FrameBar(window.comparison, window.events)
     window.top_area.addWidget(bar)
-    window.key_help += [(", and .", "The frame or page before, and after"), ("/", "The next channel or band")]
-    window.add_action("", "Previous frame", lambda: bar.step(-1), ",")
-    window.add_action("", "Next frame", lambda: bar.step(1), ".")
+    window.key_help += [("J and K", "The frame or page before, and after"), ("/", "The next channel or band")]
+    window.add_action("", "Previous frame", lambda: bar.step(-1), "J")
+    window.add_action("", "Next frame", lambda: bar.step(1), "K")
     window.add_action("", "Next channel", bar.next_channel, "/")
 
 

@@ -53,8 +53,8 @@ def test_keys_lead_to_each_plane_and_the_preview_is_what_is_saved(show, stack, s
     window, bar = show(path)
     upscale_file(path, tmp_path / "out.tif")
     saved, levels = tifffile.imread(tmp_path / "out.tif"), {}
-    for key, place in [(Qt.Key.Key_Period, (1, 0)), (Qt.Key.Key_Period, (2, 0)), (Qt.Key.Key_Slash, (2, 1)),
-                       (Qt.Key.Key_Comma, (1, 1))]:  # fmt: skip
+    for key, place in [(Qt.Key.Key_K, (1, 0)), (Qt.Key.Key_K, (2, 0)), (Qt.Key.Key_Slash, (2, 1)),
+                       (Qt.Key.Key_J, (1, 1))]:  # fmt: skip
         QTest.keyClick(window, key)
         settle(window)
         source = window.comparison.source
