@@ -23,7 +23,7 @@ PAPER_METHODS = ("vq", "gmm")
 RESERVED_NAMES = frozenset(
     {"image", "images", "source", "output", "pixel", "scale", "width", "height", "method", "preset"}
     | {"strength", "kernel", "kernel_sigma", "degradation", "settings", "overwrite", "progress", "checkpoint"}
-    | {"long_side", "paper", "dpi", "edges"}
+    | {"long_side", "paper", "dpi", "edges", "lossless", "keep_gps"}
 )
 """The keywords of the public functions, which would swallow a parameter of the same name."""
 
