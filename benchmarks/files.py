@@ -110,4 +110,4 @@ def main(methods: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or [name for name in METHODS if name != "onnx"])
+    main(sys.argv[1:] or [name for name in METHODS if not METHODS[name].runs_files])

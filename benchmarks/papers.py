@@ -24,8 +24,7 @@ from srviewer.methods.core.engine import Fitted, pose_problem
 from srviewer.methods.core.method import AS_PUBLISHED, BEST
 from srviewer.methods.core.model import Model
 from srviewer.methods.core.registry import resolve
-from srviewer.workflows.datasets import find_dataset
-from srviewer.workflows.evaluation import Conditions, evaluate
+from srviewer.workflows.evaluation import evaluate
 from srviewer.workflows.tables import Column, Table
 
 SCALE, FOLDS = 2, 5
@@ -124,13 +123,10 @@ def size_curve(collection: Collection) -> list[Any]:
 
 
 def lanczos_protocol(folder: Path) -> Table:
-    entries = [(name, BEST) for name in ("bicubic", "backprojection", "search-paste", "vq")]
-    specs = {
-        name if preset == BEST else f"{name}, as published": resolve(name, {"preset": preset})
-        for name, preset in [*entries, ("gmm", AS_PUBLISHED), ("gmm", BEST)]
-    }
-    conditions = Conditions(SCALE, PROTOCOL, Degradation("lanczos"))
-    return evaluate(find_dataset(folder, SCALE), specs, conditions).table(per_image=False)
+    methods = {name: name for name in ("bicubic", "backprojection", "search-paste", "vq")}
+    methods |= {"gmm, as published": "gmm", "gmm": "gmm"}
+    settings = {"gmm, as published.preset": AS_PUBLISHED}
+    return evaluate(folder, SCALE, methods, settings=settings, degradation=Degradation("lanczos")).table()
 
 
 def centre(image: Image) -> Image:

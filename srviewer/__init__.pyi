@@ -7,9 +7,14 @@ from .imaging.files import write_image as write_image
 from .imaging.metrics import mse as mse
 from .imaging.metrics import psnr as psnr
 from .imaging.metrics import ssim as ssim
+from .methods.core.interface import Enlarger as Enlarger
+from .methods.core.method import Method as Method
 from .methods.core.model import load_model as load_model
+from .methods.core.parameters import parameter as parameter
 from .workflows.batch import upscale_file as upscale_file
 from .workflows.batch import upscale_files as upscale_files
+from .workflows.evaluation import evaluate as evaluate
 from .workflows.explanation import explain as explain
+from .workflows.figures.making import figure as figure
 from .workflows.training import train as train
 from .workflows.upscaling import upscale as upscale

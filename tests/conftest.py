@@ -14,6 +14,7 @@ from srviewer.errors import Cancelled
 from srviewer.imaging.files import read_image
 from srviewer.runtime.scheduler import Scheduler
 from srviewer.workflows import origins
+from srviewer.workflows.evaluation import cache
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile(
@@ -29,10 +30,12 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def own_records(tmp_path_factory):
-    """Batches note where their results came from. Those of tests must not reach the user's records."""
+    """Tests must not reach the user's records of batches, their cached scores, or their models."""
     folder = tmp_path_factory.mktemp("records")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(origins, "records_folder", lambda: folder)
+        patch.setattr(cache, "cache_file", lambda: folder / "scores.sqlite")
+        patch.setenv("SRVIEWER_MODELS", str(folder / "models"))
         yield
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument
 
 from srviewer.cli.options import Json
-from srviewer.cli.output import print_json
+from srviewer.cli.output import note, print_json
 
 if TYPE_CHECKING:
     from srviewer.methods.core.method import Method
@@ -18,8 +18,9 @@ def methods(
     as_json: Json = False,
 ) -> None:
     """List the methods and their parameters."""
-    from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS, get_method
+    from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS, add_installed, get_method
 
+    note(() if names else add_installed())
     entries = [_describe(get_method(name), name == DEFAULT_METHOD) for name in names or METHODS]
     if as_json:
         print_json(entries)

@@ -8,8 +8,6 @@ from srviewer.errors import SrviewerError
 
 if TYPE_CHECKING:
     from srviewer.imaging.degradation import Degradation
-    from srviewer.methods.core.method import Method
-    from srviewer.methods.core.spec import MethodSpec
 
 Settings = Annotated[
     list[str] | None,
@@ -19,11 +17,31 @@ Settings = Annotated[
 ]
 Methods = Annotated[
     list[str] | None,
-    Option("-m", "--method", metavar="METHOD", help="Repeat it for more. [default: bicubic and the default]"),
+    Option(
+        "-m",
+        "--method",
+        metavar="[TITLE=]METHOD",
+        help="A name, or a .py, .onnx or .pth file. Repeat it for more. [default: bicubic and the default]",
+    ),
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Channel = Annotated[str, Option(metavar="y|rgb", help="Score luma, or all three colours.")]
+CHANNEL = Option(metavar="y|rgb|basicsr", help="Score luma, all three colours, or BasicSR's unrounded luma.")
+Channel = Annotated[str, CHANNEL]
+Peak = Annotated[
+    float | None, Option(metavar="VALUE", help="The value of white, such as 4095. [default: the type's]")
+]
+Metrics = Annotated[
+    list[str] | None,
+    Option("--metric", metavar="NAME", help="Also ms-ssim, lpips or dists. Repeat it for more."),
+]
+Results = Annotated[
+    list[str] | None,
+    Option("--results", metavar="[TITLE=]FOLDER", help="Another method's results. Repeat it for more."),
+]
+Baseline = Annotated[
+    str | None, Option(metavar="METHOD", help="What gains are measured from. [default: the first method]")
+]
 Border = Annotated[
     int | None, Option(metavar="N", help="Pixels to leave out at each edge. [default: the scale]")
 ]
@@ -49,41 +67,6 @@ def parse_settings(settings: list[str] | None) -> dict[str, str]:
             raise SrviewerError(f"--set takes NAME=VALUE, such as classes=32, not {setting!r}.")
         values[name.strip()] = value
     return values
-
-
-def choose_specs(
-    names: list[str] | None, settings: list[str] | None, scale: int | None
-) -> tuple[dict[str, "MethodSpec"], int | None]:
-    """The methods to compare, by name, and the scale if it is given or a model has one."""
-    from srviewer.methods.core.registry import PLAIN_METHOD, get_method, resolve, usual_method
-
-    names = names or [PLAIN_METHOD, usual_method(parse_settings(settings).get("model"))]
-    methods = [get_method(name) for name in dict.fromkeys(names)]
-    shares = zip(methods, _share_settings(methods, settings), strict=True)
-    specs = {method.name: resolve(method.name, values) for method, values in shares}
-    for spec in specs.values():
-        if spec.model or scale is not None:
-            scale = spec.checked_scale(scale)
-    return specs, scale
-
-
-def _share_settings(methods: list["Method"], settings: list[str] | None) -> list[dict[str, str]]:
-    """Each method's values. A setting goes to all that have it, and ``vq.classes`` to ``vq`` alone."""
-    from srviewer.methods.core.registry import takes_setting
-
-    shares: list[dict[str, str]] = [{} for _ in methods]
-    for key, value in sorted(parse_settings(settings).items(), key=lambda setting: "." in setting[0]):
-        owner, _, name = key.rpartition(".")
-        meant = [place for place, method in enumerate(methods) if owner in ("", method.name)]
-        if not meant:
-            raise SrviewerError(
-                f"--set {key} is for {owner}, which is not among the methods. Add -m {owner}."
-            )
-        # If none has it, the method with the most parameters gets it, and says what it does take.
-        fullest = max(meant, key=lambda place: len(methods[place].fields))
-        for place in [place for place in meant if takes_setting(methods[place], name, value)] or [fullest]:
-            shares[place][name] = value
-    return shares
 
 
 def degradation_from(**options: Any) -> "Degradation":

@@ -28,20 +28,8 @@ def print_json(document: Any) -> None:
 
 
 def print_table(table: "Table") -> None:
-    from rich.cells import cell_len
-
-    lines = [[column.title for column in table.columns]]
-    lines += [
-        [column.show(cell) for column, cell in zip(table.columns, row, strict=True)] for row in table.rows
-    ]
-    widths = [max(map(cell_len, cells)) for cells in zip(*lines, strict=True)]
-    for line in lines:
-        cells = []
-        for column, width, text in zip(table.columns, widths, line, strict=True):
-            padding = " " * (width - cell_len(text))
-            cells.append(text + padding if column.decimals is None else padding + text)
-        say("  ".join(cells).rstrip())
-    say(f"Protocol: {table.protocol}")
+    for line in table.to_lines():
+        say(line)
 
 
 @contextmanager

@@ -21,7 +21,10 @@ def upscale(
         Option("-o", "--output", metavar="OUT", help="A file, whose ending gives the format, or a folder."),
     ],
     method: Annotated[
-        str | None, Option("-m", "--method", metavar="METHOD", help="See srviewer methods.")
+        str | None,
+        Option(
+            "-m", "--method", metavar="METHOD", help="See srviewer methods; or a .py, .onnx or .pth file."
+        ),
     ] = None,
     scale: Annotated[
         float | None,
@@ -118,7 +121,8 @@ def upscale(
         )
     failures = [outcome.error for outcome in outcomes if outcome.error]
     if len(items) > 1:
-        say(f"Enlarged {len(items) - len(failures)} of {len(items)} images with {spec.method.name}.")
+        name = spec.title if spec.method.runs_files else spec.method.name
+        say(f"Enlarged {len(items) - len(failures)} of {len(items)} images with {name}.")
     note(failures, "Error")
     raise Exit(1 if failures else 0)
 

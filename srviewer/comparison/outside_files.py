@@ -14,8 +14,7 @@ _SHAPE_TOLERANCE = 0.1
 
 def files_in_use(comparison: Comparison) -> tuple[Path, ...]:
     """What a comparison is made from, and so what nothing made from it may replace."""
-    images = [path for path in (comparison.setup.image, comparison.setup.truth) if isinstance(path, Path)]
-    return (*images, *(path for pane in comparison.panes for path in pane.files))
+    return (*comparison.setup.files, *(path for pane in comparison.panes for path in pane.files))
 
 
 def pair_scale(small: Path, truth: Path) -> int:

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from srviewer.comparison.datasets.names import unique_titles
 from srviewer.comparison.drafts import Draft, JobState
 from srviewer.comparison.pyramid import Pyramid
 from srviewer.comparison.results import Result
-from srviewer.comparison.setup import Mode, Pinned, Setup
+from srviewer.comparison.setup import Mode, Outside, Pinned, Setup
 from srviewer.comparison.source import Request, Stamp
+from srviewer.errors import SrviewerError
 from srviewer.imaging.metrics import Score
 from srviewer.imaging.tiling import Region
 from srviewer.methods.core.method import Method
+from srviewer.methods.core.registry import BASELINE_METHOD
 from srviewer.methods.core.spec import MethodSpec
 
 INPUT = "input"
@@ -28,6 +31,9 @@ class Pane:
     strength: float = 1.0
     path: Path | None = None
     """Where an outside result is."""
+    folder: Path | None = None
+    missing: str = ""
+    """Why its folder of results has none for this image."""
 
     key: Hashable = None
     """Everything that its pixels depend on."""
@@ -72,7 +78,7 @@ class Pane:
 
     def key_for(self, request: Request) -> Hashable:
         if self.method is None:
-            return request, Stamp.of(self.path) if self.path else self.kind
+            return request, Stamp.of(self.path) if self.path else self.missing or self.kind
         models = tuple(Stamp.of(path) for path in self.files)
         return request, self.spec, self.strength, models
 
@@ -91,18 +97,48 @@ def plan_panes(setup: Setup) -> list[Pane]:
     for extra in setup.extras:
         if isinstance(extra, Pinned):
             spec = extra.spec
-            title = extra.title or f"{spec.method.title} ({spec.settings_text or 'pinned'})"
+            detail = spec.settings_text or ("" if spec.method.runs_files else "pinned")
+            title = extra.title or (f"{spec.title} ({detail})" if detail else spec.title)
             panes.append(Pane(extra.id, "pinned", title, spec, setup.strength_of(spec)))
         else:
-            panes.append(Pane(extra.id, "outside", extra.title or extra.path.stem, path=extra.path))
+            panes.append(_outside_pane(setup, extra))
     if setup.mode is Mode.SCORE or setup.truth:
         panes.append(Pane(TRUTH, "truth", "Ground truth"))
+    titles = unique_titles((pane.title, pane.folder or next(iter(pane.files), None)) for pane in panes)
+    for pane, title in zip(panes, titles, strict=True):
+        pane.title = title
     return panes
+
+
+def _outside_pane(setup: Setup, extra: Outside) -> Pane:
+    if extra.folder is None:
+        return Pane(extra.id, "outside", extra.title or extra.path.stem, path=extra.path)
+    place = setup.place_of_results
+    title = extra.title or extra.folder.title(setup.datasets or (place[:1] if place else ()))
+    pane = Pane(extra.id, "outside", title, folder=extra.path)
+    try:
+        if place is None:
+            raise SrviewerError("A pasted image has no name to find its result by.")
+        pane.path = extra.folder.result_for(*place, setup.scale)
+    except SrviewerError as error:
+        pane.missing = str(error)
+    return pane
+
+
+def baseline_pane(setup: Setup, panes: list[Pane]) -> Pane:
+    """The user's choice, or else bilinear. In a dataset it is always one of the panes."""
+    scored = {pane.id: pane for pane in panes if pane.is_scored}
+    shown = (
+        scored[name]
+        for name in (setup.baseline, BASELINE_METHOD, *(scored if setup.held else ()))
+        if name in scored
+    )
+    return next(shown, None) or method_pane(setup, BASELINE_METHOD)
 
 
 def method_pane(setup: Setup, name: str) -> Pane:
     spec = setup.spec_of(name)
-    return Pane(name, "method", spec.method.title, spec, setup.strength_of(spec))
+    return Pane(name, "method", spec.title, spec, setup.strength_of(spec))
 
 
 def full_title(pane: Pane) -> str:

@@ -6,6 +6,9 @@ from enum import StrEnum
 from pathlib import Path
 
 from srviewer.comparison.camera import Camera
+from srviewer.comparison.datasets.finding import Case, Dataset
+from srviewer.comparison.datasets.results import ResultFolder
+from srviewer.errors import SrviewerError
 from srviewer.imaging.degradation import Degradation
 from srviewer.imaging.files import Picture
 from srviewer.imaging.metrics import Protocol
@@ -13,6 +16,7 @@ from srviewer.imaging.sizes import Size
 from srviewer.imaging.tiling import Region
 from srviewer.methods.core import registry
 from srviewer.methods.core.spec import MethodSpec
+from srviewer.runtime.lazy import cached_property
 
 
 class Mode(StrEnum):
@@ -54,11 +58,28 @@ class Pinned:
 
 @dataclass(frozen=True)
 class Outside:
-    """A result that was made elsewhere."""
+    """A result that was made elsewhere, or a folder of them."""
 
     id: str
     path: Path
     title: str = ""
+    folder: ResultFolder | None = None
+
+
+@dataclass(frozen=True)
+class FigureStyle:
+    order: tuple[str, ...] = ()
+    """Of the panes' ids."""
+    hidden: frozenset[str] = frozenset()
+    titles: Mapping[str, str] = field(default_factory=dict)
+    inches: float = 7.0
+    """Its width. This is that of the text on a two-column page."""
+    crop_scores: bool = False
+    """Whether captions score each crop, and not the whole image."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.inches <= 100:
+            raise SrviewerError("A figure's width must be from 1 to 100 inches, which is 2.6 to 254 cm.")
 
 
 @dataclass(frozen=True)
@@ -91,6 +112,59 @@ class Setup:
     """The one that makes the saved result. Selecting a pane never changes it."""
     frame: int = 0
     """Which of the image's frames, pages or bands is on show."""
+    datasets: tuple[Dataset, ...] = ()
+    """In ``Mode.SCORE``, what is stepped through and scored. ``image`` is then one of their truths."""
+    baseline: str = ""
+    """The pane that gains are measured from, if the user has chosen one."""
+    metrics: tuple[str, ...] = ()
+    """Those that are measured beside the usual ones."""
+    crops: Mapping[Path, tuple[Region, ...]] = field(default_factory=dict)
+    """The boxes of the datasets' images, as each had them when it was last left."""
+    figure: FigureStyle = field(default_factory=FigureStyle)
+
+    @property
+    def held(self) -> tuple[Dataset, ...]:
+        return self.datasets if self.mode is Mode.SCORE else ()
+
+    @property
+    def cases(self) -> list[Case]:
+        return [case for dataset in self.held for case in dataset.at(self.scale)]
+
+    @cached_property
+    def _place(self) -> tuple[Dataset, Case] | None:
+        places = ((dataset, case) for dataset in self.held for case in dataset.at(self.scale))
+        return next((place for place in places if place[1].truth == self.image), None)
+
+    @property
+    def dataset(self) -> Dataset | None:
+        return self._place[0] if self._place else None
+
+    @property
+    def case(self) -> Case | None:
+        return self._place[1] if self._place else None
+
+    @property
+    def place_of_results(self) -> tuple[Dataset, Case] | None:
+        """What a folder of results is matched to. An image by itself is a dataset of one."""
+        if self._place or not isinstance(self.image, Path):
+            return self._place
+        case = Case((path := self.truth or self.image).name, path, self.image if self.truth else None)
+        return Dataset(path.parent, path.parent.name, (case,)), case
+
+    @property
+    def ready_input(self) -> Path | None:
+        """A dataset's own input for the truth on show, which takes the place of shrinking."""
+        return self.case.input if self.case else None
+
+    @property
+    def files(self) -> list[Path]:
+        """The input's and the truth's."""
+        return [path for path in (self.image, self.truth, self.ready_input) if isinstance(path, Path)]
+
+    @property
+    def all_crops(self) -> dict[Path, tuple[Region, ...]]:
+        own = {self.image: self.boxes} if isinstance(self.image, Path) else {}
+        return {image: boxes for image, boxes in {**self.crops, **own}.items() if boxes}
 
     @property
     def protocol_in_use(self) -> Protocol:

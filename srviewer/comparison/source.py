@@ -59,6 +59,8 @@ class Request:
     def of(cls, setup: Setup, stamps: dict[Path, Stamp]) -> "Request":
         assert setup.image is not None
         image = stamps[setup.image] if isinstance(setup.image, Path) else setup.image
+        if setup.ready_input and isinstance(image, Stamp):
+            return cls(stamps[setup.ready_input], image, setup.size_in_use, None, False, frame=setup.frame)
         if setup.mode is Mode.SCORE:
             return cls(
                 image, None, setup.size_in_use, setup.degradation, setup.knows_kernel, frame=setup.frame

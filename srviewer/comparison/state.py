@@ -6,17 +6,21 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from srviewer.comparison.panes import INPUT, Pane, method_pane, plan_panes
+from srviewer.comparison.datasets.finding import Case
+from srviewer.comparison.datasets.results import ResultFolder
+from srviewer.comparison.panes import INPUT, Pane, baseline_pane, plan_panes
 from srviewer.comparison.samples import is_sample
 from srviewer.comparison.scheduling.cache import Cache
 from srviewer.comparison.scheduling.pane_updater import MAX_CACHE_BYTES, PaneUpdater
+from srviewer.comparison.scheduling.prefetch import Prefetcher
 from srviewer.comparison.setup import Mode, Outside, Pasted, Pinned, Setup, View, default_methods
 from srviewer.comparison.source import Request, Source, Stamp, load_source
+from srviewer.comparison.stepping import at_case, at_its_scale, neighbour, relisted
 from srviewer.comparison.viewpoint import Change, Viewpoint
 from srviewer.imaging.metrics import Protocol, Score
 from srviewer.imaging.sizes import Size
 from srviewer.methods.core.interface import SCALES
-from srviewer.methods.core.registry import BASELINE_METHOD, DEFAULT_METHOD, METHODS
+from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS
 from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.scheduler import Scheduler, do_nothing
 
@@ -37,7 +41,14 @@ class Comparison(Viewpoint):
         self._sources: Cache[Source] = Cache(MAX_CACHE_BYTES // 4, 8)
         self._stamps: dict[Path, Stamp] = {}
         self._last_good = (self.setup, self.view, self._stamps)
-        self._baseline: Pane | None = None
+        self.baseline_pane: Pane | None = None
+        """What gains are measured from. It may be one that is not on show."""
+        self._ids: set[str] = set()
+        self.refreshes = 0
+        """How often the files have been looked at again."""
+        self.prefetcher = Prefetcher(self.scheduler, self._sources, self.updater.cache)
+        self._visited: Case | None = None
+        """Stepping goes on from here, and so gets past an image that would not open."""
         self._camera_is_given = False
 
     # What there is
@@ -55,7 +66,7 @@ class Comparison(Viewpoint):
 
     @property
     def baseline(self) -> Score | None:
-        return self._baseline.score if self._baseline else None
+        return self.baseline_pane.score if self.baseline_pane else None
 
     @property
     def busy(self) -> bool:
@@ -67,10 +78,29 @@ class Comparison(Viewpoint):
         """Samples are scored. The user's own images are enlarged, unless the user has chosen to score."""
         image = image if isinstance(image, Pasted) else Path(image).absolute()
         mode = Mode.SCORE if isinstance(image, Path) and is_sample(image) else self.own_image_mode
-        pinned = tuple(extra for extra in self.setup.extras if isinstance(extra, Pinned))
+        shown = self.setup.image
+        is_neighbour = isinstance(image, Path) and isinstance(shown, Path) and image.parent == shown.parent
+        kept = tuple(e for e in self.setup.extras if isinstance(e, Pinned) or (e.folder and is_neighbour))
         self._stamps, self._camera_is_given = {}, False
-        fresh = {"image": image, "mode": mode, "truth": None, "extras": pinned, "boxes": (), "frame": 0}
-        self.change(**fresh | changes)
+        fresh = {"image": image, "mode": mode, "truth": None, "extras": kept, "boxes": (), "frame": 0}
+        self.change(**fresh | {"datasets": (), "crops": {}} | changes)
+
+    def hold(self, held: Setup) -> None:
+        """Take what ``stepping.holding`` made of an earlier setup."""
+        self._stamps, self._visited = {}, None
+        names = "datasets", "image", "truth", "mode", "scale", "extras", "boxes", "crops", "frame"
+        self.change(**{name: getattr(held, name) for name in names})
+
+    def visit(self, case: Case) -> None:
+        """Move every pane to another image of the datasets."""
+        self._visited = case
+        if not self.loading:
+            self._last_good = (self.setup, self.view, self._stamps)
+        self._apply(at_case(self.setup, case))
+
+    def step(self, direction: int) -> None:
+        if case := neighbour(self.setup, direction, self._visited):
+            self.visit(case)
 
     def choose_mode(self, mode: Mode) -> None:
         """The user's own choice, which later images follow."""
@@ -87,6 +117,8 @@ class Comparison(Viewpoint):
             new = dataclasses.replace(new, size=None)
         if "boxes" not in changes and (new.size_in_use != old.size_in_use or mode is not old.mode):
             new = dataclasses.replace(new, boxes=())  # they are in the pixels of the old output
+        if "datasets" not in changes and (new.scale, mode) != (old.scale, old.mode):
+            new = dataclasses.replace(at_its_scale(new), crops={})
         if not self.loading:
             self._last_good = (old, self.view, self._last_good[2])
         if new.compares != old.compares:
@@ -106,7 +138,7 @@ class Comparison(Viewpoint):
     def restore(self, setup: Setup, view: View) -> None:
         if not self.loading:
             self._last_good = (self.setup, self.view, self._stamps)
-        self._stamps, self._camera_is_given, self._placed = {}, True, None
+        self._stamps, self._camera_is_given, self._placed, self._visited = {}, True, None, None
         self.view = view
         self._apply(setup)
         self._notify(Change.VIEW)
@@ -115,8 +147,16 @@ class Comparison(Viewpoint):
     def refresh(self) -> None:
         """Read again the files that have changed, and resume work that was cancelled or failed."""
         self._stamps = {}
+        self.refreshes += 1
         self.updater.forget_failures()
-        self._apply(self.setup)
+        self._apply(setup := self.setup)
+
+        def take(listed: Setup) -> None:
+            if (self.setup.datasets, self.setup.extras) == (setup.datasets, setup.extras):
+                self.change(datasets=listed.datasets, extras=listed.extras)
+
+        if setup.datasets or any(pane.folder for pane in self.panes):
+            self.scheduler.submit("list folders", lambda _: relisted(setup), take)
 
     def set_parameters(self, method: str, /, **values: Any) -> None:
         self.use_spec(self.setup.spec_of(method).changed(values))
@@ -140,8 +180,8 @@ class Comparison(Viewpoint):
         assert pane is not None and pane.spec is not None
         return self._add(Pinned(self._free_id("pinned"), pane.spec))
 
-    def add_outside(self, path: Path) -> str:
-        return self._add(Outside(self._free_id("outside"), Path(path).absolute()))
+    def add_outside(self, path: Path, folder: ResultFolder | None = None) -> str:
+        return self._add(Outside(self._free_id("outside"), Path(path).absolute(), folder=folder))
 
     def remove(self, pane_id: str) -> None:
         methods = tuple(name for name in self.setup.methods if name != pane_id)
@@ -158,15 +198,15 @@ class Comparison(Viewpoint):
         return extra.id
 
     def _free_id(self, kind: str) -> str:
-        taken = {extra.id for extra in self.setup.extras}
-        return next(name for number in itertools.count(1) if (name := f"{kind}-{number}") not in taken)
+        """None is used twice, since the figure and the list of methods remember panes that are gone."""
+        return next(name for number in itertools.count(1) if (name := f"{kind}-{number}") not in self._ids)
 
     def _apply(self, setup: Setup) -> None:
         self.setup = setup
         self.methods_by_mode[setup.mode] = setup.methods
+        self._ids |= {extra.id for extra in setup.extras}
         # A file is stamped when it is opened, so that moving it away does not spoil the comparison on show.
-        paths = [path for path in (setup.image, setup.truth) if isinstance(path, Path)]
-        self._stamps = {path: self._stamps.get(path) or Stamp.of(path) for path in paths}
+        self._stamps = {path: self._stamps.get(path) or Stamp.of(path) for path in setup.files}
         request = Request.of(setup, self._stamps) if setup.image else None
         ready = self.source if self.source and self.source.request == request else self._sources.get(request)
         if self._loading != request:
@@ -194,7 +234,9 @@ class Comparison(Viewpoint):
             same = old if old and old.request.shows_same_as(source.request) else None
             if same is None or same.shape != source.shape:
                 self.panes = []  # their pictures would be in the wrong place
-            if not self._camera_is_given:
+            if self._visited and self._visited == self.setup.case and same is None:
+                self._keep_camera(source)
+            elif not self._camera_is_given:
                 self._place_camera(same, source)
         self._camera_is_given = False
         self._last_good = (self.setup, self.view, self._stamps)
@@ -220,10 +262,16 @@ class Comparison(Viewpoint):
             if pane.id in old:
                 pane.take_over(old[pane.id], self._region_shown(pane.id))
         has_truth = source is not None and source.truth is not None
-        self._baseline = method_pane(self.setup, BASELINE_METHOD) if has_truth else None
+        baseline = self.baseline_pane = (
+            baseline_pane(self.setup, self.panes) if has_truth or self.setup.held else None
+        )
         view = self.view
         self._keep_selection_valid()
-        self.updater.serve(self.panes + ([self._baseline] if self._baseline else []), source, self.protocol)
+        self.updater.serve(
+            self.panes + ([baseline] if baseline and baseline not in self.panes else []),
+            source,
+            self.protocol,
+        )
         self._notify(Change.SETUP)
         if view != self.view:
             self._notify(Change.VIEW)
@@ -231,7 +279,9 @@ class Comparison(Viewpoint):
     def _keep_selection_valid(self) -> None:
         if not self.panes:
             return
-        last_method = next((pane.id for pane in reversed(self.panes) if pane.kind == "method"), INPUT)
+        last_method = next(
+            (pane.id for pane in reversed(self.panes) if pane.kind == "method" or pane.folder), INPUT
+        )
         selected = self.view.selected if self.selected else last_method
         others = [pane.id for pane in self.panes if pane.id != selected] or [INPUT]
         other = self.view.other if self.view.other in others else others[0]

@@ -91,6 +91,12 @@ class Viewpoint:
             camera = settled_camera(self._placed, self.source, self.viewport)
             self.view = dataclasses.replace(self.view, camera=camera)
 
+    def _keep_camera(self, source: Source) -> None:
+        """For another image of a dataset, unless the place that it looks at is off that one."""
+        camera = self.view.camera
+        if camera and camera.kept_on(source.shape) != camera:
+            self.view = dataclasses.replace(self.view, camera=None)
+
     def _place_camera(self, same: Source | None, source: Source) -> None:
         compares = self.setup.compares
         if same and (compares or not same.request.degradation):

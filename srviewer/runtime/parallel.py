@@ -109,11 +109,11 @@ def checkpoint() -> None:
 @contextmanager
 def without_pool(condition: Callable[[], bool]) -> Iterator[None]:
     """While ``condition`` holds, ``map_parallel`` on this thread does its items itself."""
-    _running.works_alone = condition
+    outer, _running.works_alone = getattr(_running, "works_alone", lambda: False), condition
     try:
         yield
     finally:
-        del _running.works_alone
+        _running.works_alone = outer
 
 
 def wait_for_queued(seconds: float) -> bool:

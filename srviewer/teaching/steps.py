@@ -1,5 +1,6 @@
 """A method's pipeline as pictures, with the score of each estimate on the way."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +63,8 @@ def walk(
         is_result = index == len(steps) - 1 and strength == 1
         pixels, psnr = coloured if is_result else _with_luma(coloured, plane, source), None
         if step.kind == "estimate" and source.truth is not None and min(large.shape) > 2 * protocol.border:
-            psnr = score(pixels, source.truth[large.slices], protocol, only=["psnr"]).psnr
+            with suppress(SrviewerError):  # the pane says why there is no score
+                psnr = score(pixels, source.truth[large.slices], protocol, only=["psnr"]).psnr
         pyramid = Pyramid.of(pixels, *place, levels, source.profile)
         shown.append(ShownStep(step.title, step.caption, pyramid, psnr))
     return shown

@@ -13,6 +13,7 @@ from srviewer.errors import SrviewerError
 from srviewer.imaging.files import SaveOptions, format_for, read_header
 from srviewer.imaging.files.formats import PathLike
 from srviewer.imaging.limits import available_memory
+from srviewer.methods.core.registry import Choice
 from srviewer.runtime.atomic import AlreadyExists
 from srviewer.runtime.lanes import Lanes
 from srviewer.runtime.parallel import Progress, no_progress
@@ -40,7 +41,7 @@ def upscale_file(
     source: PathLike,
     output: PathLike,
     scale: float | None = None,
-    method: str | None = None,
+    method: Choice | None = None,
     *,
     overwrite: bool = False,
     quality: int | None = None,
@@ -65,7 +66,7 @@ def upscale_files(
     sources: PathLike | Iterable[PathLike],
     folder: PathLike,
     scale: float | None = None,
-    method: str | None = None,
+    method: Choice | None = None,
     *,
     format: str | None = None,
     recursive: bool = False,

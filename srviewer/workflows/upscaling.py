@@ -16,7 +16,7 @@ from srviewer.methods.core.engine import pose_problem
 from srviewer.methods.core.enlargement import Enlargement
 from srviewer.methods.core.interface import SCALES, Problem
 from srviewer.methods.core.method import BEST, Values
-from srviewer.methods.core.registry import resolve
+from srviewer.methods.core.registry import Choice, resolve
 from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.parallel import Progress, no_progress, share
 
@@ -27,7 +27,7 @@ _FIT_SHARE = 0.2
 def upscale(
     image: Image,
     scale: float | None = None,
-    method: str | None = None,
+    method: Choice | None = None,
     *,
     width: Length | None = None,
     height: Length | None = None,
@@ -47,7 +47,7 @@ def upscale(
     ``dpi``; or a ``paper``. The default is ×2. With ``model=``, the model's method and scale are used.
     ``edges="wrap"`` keeps a tiling texture seamless. ``strength`` blends from bicubic, at 0, to the method,
     at 1. ``kernel`` names the filter that shrank the image, if that is known. Other keywords are the method's
-    parameters.
+    parameters. ``method`` is a name, the path of a network or a Python file, or a ``function(image, scale)``.
 
     >>> import numpy as np
     >>> upscale(np.zeros((20, 30, 3), np.uint8), 1.5, "bicubic").shape
@@ -91,7 +91,7 @@ class Recipe:
         return cls(spec, size, strength, kernel, edges)
 
     @classmethod
-    def given(cls, method: str | None, settings: Values, /, **keywords: Any) -> "Recipe":
+    def given(cls, method: Choice | None, settings: Values, /, **keywords: Any) -> "Recipe":
         """From the keywords of ``upscale``. Those that are none of its own join the method's settings."""
         sizes = {entry.name: keywords.pop(entry.name, None) for entry in fields(Size)}
         kernel = known_kernel(keywords.pop("kernel", None), keywords.pop("kernel_sigma", 1))

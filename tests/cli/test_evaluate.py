@@ -80,7 +80,7 @@ def test_other_layouts(command, truths, tmp_path):
     write_image(tmp_path / "face_HR.png", truths[0])
     write_image(tmp_path / "face_LR.png", degrade(truths[0], 4))
     assert f"{expected(truths, 4, 'bicubic')[0]:.2f}" in command("evaluate", ".", "-m", "bicubic").out
-    assert "not 2 times its 15×12 input" in command("evaluate", ".", "-m", "bicubic", "-s", 2).err
+    assert "are for ×4, not ×2" in command("evaluate", ".", "-m", "bicubic", "-s", 2).err
 
 
 def test_a_setting_goes_to_the_methods_that_have_it(command, truths):

@@ -8,6 +8,7 @@ from PIL import Image
 from skimage import data
 from skimage.metrics import peak_signal_noise_ratio
 
+import srviewer
 from srviewer.cli import app
 from srviewer.comparison.persistence.comparison_file import save_comparison
 from srviewer.comparison.setup import Setup, View
@@ -81,3 +82,34 @@ def test_mistakes_are_explained_and_write_nothing(folder, line, reason):
     with pytest.raises(SrviewerError, match=reason):
         figure(f"{line} -m bicubic")
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_two_results_of_one_name_get_two_titles(folder):
+    for name in ("first", "second"):
+        (folder / name).mkdir()
+        Image.open("theirs.png").save(f"{name}/out.png")
+    figure("truth.png -m nearest --result first/out.png --result second/out.png -o f.svg")
+    text = (folder / "f.svg").read_text(encoding="utf-8")
+    assert text.count(">out (first)<") == text.count(">out (second)<") == 1
+
+
+def test_a_dataset_gives_its_greatest_wins_in_the_columns_asked_for(folder, capsys):
+    for name in ("set", "Ours"):
+        (folder / name).mkdir()
+    for name, error in (("a", 9), ("b", 1), ("c", 3)):
+        truth = np.array(Image.open("truth.png")) // 2
+        Image.fromarray(truth).save(f"set/{name}.png")
+        Image.fromarray(truth + error).save(f"Ours/{name}_x3.png")
+    options = "set -m nearest --results Ours --column Mine=Ours --column truth --width 5in"
+    figure(f"{options} --rows 2 -o wins.svg")
+    crops = capsys.readouterr().out.partition(" with ")[2]
+    assert [word.partition(":")[0] for word in crops.split()[1::2]] == ["b.png", "c.png"]
+    figure(f"{options} {crops} -o again.svg")
+    text = (folder / "wins.svg").read_text(encoding="utf-8")
+    assert text == (folder / "again.svg").read_text(encoding="utf-8")
+    assert text.count(">Mine<") == 1 and "Nearest" not in text and 'width="360pt"' in text
+
+
+def test_a_notebook_shows_the_figure_of_a_function():
+    made = srviewer.figure("truth.png", 2, {"Blocks": lambda image, s: image.repeat(s, 0).repeat(s, 1)})
+    assert made._repr_png_().startswith(b"\x89PNG") and "Blocks" in repr(made)

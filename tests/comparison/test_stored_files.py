@@ -14,7 +14,7 @@ SCORES = {"bilinear": 29.637, "vq": 32.657, "pinned-1": 32.214, "outside-1": 31.
 
 
 def test_a_comparison_with_a_model_a_pin_and_an_outside_result_opens_as_it_was_saved():
-    setup, view, warnings = load_comparison(STORED / "study.srcompare")
+    setup, view, warnings, _ = load_comparison(STORED / "study.srcompare")
     assert not warnings
     stored, now = json.loads((STORED / "study.srcompare").read_text()), to_document(setup, view, STORED)
     for key in stored.keys() - {"format", "version", "parameters", "extras"}:

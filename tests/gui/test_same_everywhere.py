@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 
 import srviewer
 from srviewer.comparison.setup import Mode
-from srviewer.methods.core.registry import METHODS, network_runners
+from srviewer.methods.core.registry import METHODS
 
 LUMA = [0.299, 0.587, 0.114]
 
@@ -28,14 +28,19 @@ def departure(method):
     return next(({f.name: next(c for c in f.choices if c != f.default)} for f in choices), {})
 
 
-@pytest.mark.parametrize("name", list(METHODS))
+@pytest.mark.parametrize("name", [name for name in METHODS if name != "pytorch"])  # it needs an extra
 def test_every_road_gives_the_same_pixels_and_the_explanation_adds_up(
     name, empty_window, settle, command, photo, tmp_path
 ):
     small = srviewer.read_image(photo).pixels[:40, :48] // 2 + 60  # so that nothing is clipped
     srviewer.write_image("small.png", small)
     values = departure(METHODS[name])
-    if METHODS[name] in network_runners().values():
+    if name == "python":
+        values["file"] = tmp_path / "mine.py"
+        values["file"].write_text(
+            "upscale = lambda image, scale: image.repeat(scale, 0).repeat(scale, 1) + 1"
+        )
+    if name == "onnx":
         values["model"] = nearest_network(tmp_path / "net.onnx", 3)
     expected = srviewer.upscale(small, 3, name, **values)
 

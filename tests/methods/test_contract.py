@@ -16,8 +16,7 @@ from srviewer.methods.core.registry import METHODS, resolve
 from srviewer.runtime.parallel import map_parallel
 from srviewer.workflows.upscaling import Recipe
 
-NEED_A_USERS_FILE = {"onnx"}
-pytestmark = pytest.mark.parametrize("method", [name for name in METHODS if name not in NEED_A_USERS_FILE])
+pytestmark = pytest.mark.parametrize("method", [name for name in METHODS if not METHODS[name].runs_files])
 TYPES = st.sampled_from([np.uint8, np.uint16, np.float16, np.float32, np.float64]).map(np.dtype)
 
 

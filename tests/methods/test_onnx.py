@@ -6,6 +6,7 @@ import onnxruntime
 import pytest
 from PIL import Image
 
+import srviewer
 from srviewer.cli import app
 from srviewer.errors import Cancelled, SrviewerError
 from srviewer.imaging.degradation import degrade
@@ -126,7 +127,9 @@ def test_a_model_that_sees_the_whole_image_says_that_tiles_may_show(tmp_path):
     ]
     model = save(tmp_path / "m.onnx", nodes, [1, 1, "h", "w"], {"s": [1, 1, 2, 2]})
     for path, warns in ((model, True), (network(tmp_path / "local.onnx"), False)):
-        note = resolve("onnx", {"model": path}).fit(pose_problem(noise(300, 300), 2)).enlarger.note
+        note = (
+            resolve("onnx", {"model": path, "white": 1}).fit(pose_problem(noise(400, 300), 2)).enlarger.note
+        )
         assert ("tiles may show" in note) == warns
 
 
@@ -183,3 +186,56 @@ def test_progress_is_reported_and_cancels(tmp_path):
 def test_an_unsuitable_model_is_told_why(tmp_path, build, reason):
     with pytest.raises(SrviewerError, match=reason):
         upscale(noise(8, 8, 3), 2, "onnx", model=build(tmp_path / "m.onnx"))
+
+
+@pytest.mark.parametrize("step", [12, 48, 7])
+def test_any_step_of_size_is_found(tmp_path, step):
+    nodes = [
+        node("SpaceToDepth", ["x"], ["packed"], blocksize=step),
+        node("DepthToSpace", ["packed"], ["same"], blocksize=step),
+        node("Resize", ["same", "", "s"], ["y"], mode="nearest"),
+    ]
+    model = save(tmp_path / "m.onnx", nodes, [1, 3, "h", "w"], {"s": [1, 1, 2, 2]})
+    image = noise(301, 50, 3)
+    np.testing.assert_allclose(upscale(image, 2, model), image.repeat(2, 0).repeat(2, 1), atol=1e-6)
+
+
+@pytest.mark.parametrize(("size", "trim", "scale"), [("hw", 2, 2), ("hw", 8, 4), ((40, 40), 3, 2)])
+def test_a_network_that_crops_its_borders_is_given_more(tmp_path, size, trim, scale):
+    kernel = np.zeros((1, 1, 2 * trim + 1, 2 * trim + 1))
+    kernel[0, 0, trim, [0, trim, -1]] = 0.05, 0.9, 0.05
+    nodes = [node("Conv", ["x", "k"], ["valid"]), node("Resize", ["valid", "", "s"], ["y"], mode="nearest")]
+    weights = {"k": kernel, "s": [1, 1, scale, scale]}
+    model = save(tmp_path / "m.onnx", nodes, [1, 1, *size], weights)
+    image = noise(270, 37)
+    expected = run_whole(
+        save(tmp_path / "free.onnx", nodes, [1, 1, *"hw"], weights), np.pad(image, trim, "symmetric")
+    )
+    np.testing.assert_allclose(upscale(image, method=model), expected, atol=1e-5)
+
+
+def rescaling(path, factor, offset):
+    nodes = [
+        node("Resize", ["x", "", "s"], ["big"], mode="nearest"),
+        node("Mul", ["big", "factor"], ["scaled"]),
+        node("Add", ["scaled", "offset"], ["y"]),
+    ]
+    return save(path, nodes, [1, 3, "h", "w"], {"s": [1, 1, 2, 2], "factor": factor, "offset": offset})
+
+
+@pytest.mark.parametrize(("factor", "offset"), [(2, -1), (255, 0), (1 / 255, 0)])
+def test_the_output_may_have_another_range(tmp_path, photo, factor, offset):
+    result = upscale(photo, 2, rescaling(tmp_path / "m.onnx", factor, offset))
+    np.testing.assert_array_equal(result, photo.repeat(2, 0).repeat(2, 1))
+
+
+def test_an_unclear_range_is_asked_for(tmp_path, photo):
+    model = rescaling(tmp_path / "negative.onnx", -1, 1)
+    with pytest.raises(SrviewerError, match="Which values does negative"):
+        upscale(photo, 2, model)
+    np.testing.assert_array_equal(upscale(photo, 2, model, white=1)[::2, ::2], 255 - photo)
+
+
+def test_a_real_network_whose_white_is_255_has_its_published_score(public_data):
+    report = srviewer.evaluate(public_data / "set5", methods=public_data.parent / "peers" / "rlfn-s-x4.onnx")
+    assert report.on().means["rlfn-s-x4"].score.psnr == pytest.approx(32.22, abs=0.01)

@@ -10,7 +10,7 @@ from PIL import Image
 from skimage import data
 from skimage.metrics import peak_signal_noise_ratio
 
-from srviewer.comparison.setup import Mode, Outside
+from srviewer.comparison.setup import FigureStyle, Mode, Outside
 from srviewer.comparison.state import Comparison
 from srviewer.errors import SrviewerError
 from srviewer.imaging.metrics import Protocol
@@ -85,12 +85,12 @@ def test_the_best_of_each_measure_is_bold(comparison):
 
 
 def test_captions_can_score_each_crop(comparison):
-    comparison.change(protocol=Protocol(0, "rgb"))
-    texts = [text.text for text in lay_out(Content.of(comparison, {"theirs"}, crop_scores=True)).texts]
+    comparison.change(protocol=Protocol(0, "rgb"), figure=FigureStyle(hidden={"theirs"}, crop_scores=True))
+    texts = [text.text for text in lay_out(Content.of(comparison)).texts]
     for box in BOXES:
         crops = (comparison.pane(pane).result.pixels[box.slices] for pane in ("truth", "bicubic"))
         assert f"{peak_signal_noise_ratio(*crops):.2f}" in texts
-    assert ODD_TITLE not in texts and "each crop" in texts[-1]
+    assert ODD_TITLE not in texts and "each crop" in " ".join(texts[-2:])
 
 
 @pytest.mark.parametrize("shape", [(2, 2), (3, 90, 4), (70, 9, 2)])

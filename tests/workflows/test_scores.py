@@ -31,7 +31,7 @@ def worst_errors(monkeypatch, photo, tmp_path):
 def test_the_panes_table_gets_its_column_with_the_least_in_bold(worst_errors, tmp_path):
     comparison = Comparison()
     comparison.open(tmp_path / "set" / "truth.png", mode=Mode.SCORE, methods=tuple(worst_errors))
-    table = pane_table(comparison.panes, comparison.baseline, comparison.setup)
+    table = pane_table(comparison)
     titles = [column.title for column in table.columns]
     assert titles == ["Method", "PSNR (dB)", "Gain (dB)", "SSIM", "MSE", "Worst (levels)", "Time (s)"]
     assert [row[-2] for row in table.rows] == list(worst_errors.values())

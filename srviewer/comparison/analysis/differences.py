@@ -1,4 +1,4 @@
-"""Finding the places where results disagree most."""
+"""Finding the places where results disagree most, and where one beats another."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,9 @@ import numpy as np
 from srviewer.comparison.analysis.pixels import brightness
 from srviewer.comparison.source import Source
 from srviewer.imaging.arrays import Array, Image, type_white
+from srviewer.imaging.metrics import Protocol
+from srviewer.imaging.metrics.peak import whites
+from srviewer.imaging.metrics.similarity import scored_planes
 from srviewer.imaging.tiling import Region
 from srviewer.runtime.parallel import Progress, no_progress
 
@@ -25,13 +28,9 @@ def differing_regions(
     images: Sequence[Image], count: int = 8, progress: Progress = no_progress
 ) -> list[Region]:
     """Squares that do not overlap, in falling order of the variance of luma between the images."""
-    from scipy.ndimage import uniform_filter
-
     if len(images) < 2:
         return []
-    height, width = images[0].shape[:2]
-    side = min(REGION_SIDE, height, width)
-    stride = next((step for step in _STRIDES if height * width <= _MAX_SAMPLES * step**2), _STRIDES[-1])
+    stride = _stride(images[0].shape)
     samples = (brightness(image[::stride, ::stride]) / type_white(image.dtype) for image in images)
     first = next(samples)
     total, squares = np.zeros((2, *first.shape))
@@ -40,12 +39,43 @@ def differing_regions(
         squares += np.square(sample - first, dtype=np.float64)
         progress(done / len(images))
     variance = squares / len(images) - np.square(total / len(images))
+    return _highest_squares(variance, images[0].shape, count)
+
+
+def winning_regions(ours: Image, rival: Image, truth: Image, protocol: Protocol, count: int) -> list[Region]:
+    """Squares that do not overlap, in falling order of how much less squared error ``ours`` has in them.
+
+    A ratio, as in decibels, would choose flat places where neither has an error to see.
+    """
+    inside = Region.whole(truth.shape).grown(-protocol.border)
+    stride = _stride(inside.shape)
+
+    def errors(result: Image) -> Array:
+        sample, true = (image[inside.slices][::stride, ::stride] for image in (result, truth))
+        planes = scored_planes(sample, true, protocol.channel, whites(result, truth, protocol.peak))
+        return np.nan_to_num(np.square(np.subtract(*planes), dtype=np.float64).mean(axis=0))
+
+    squares = _highest_squares(errors(rival) - errors(ours), inside.shape, count, least=1e-9)
+    return [square.moved(inside.top, inside.left) for square in squares]
+
+
+def _stride(shape: tuple[int, ...]) -> int:
+    return next((step for step in _STRIDES if shape[0] * shape[1] <= _MAX_SAMPLES * step**2), _STRIDES[-1])
+
+
+def _highest_squares(
+    samples: Array, shape: tuple[int, ...], count: int, least: float = 1e-15
+) -> list[Region]:
+    from scipy.ndimage import uniform_filter
+
+    (height, width), stride = shape[:2], _stride(shape)
+    side = min(REGION_SIDE, height, width)
     # Indexed by each square's top left sample.
     span = -(-side // stride)
     rows, columns = (height - side) // stride + 1, (width - side) // stride + 1
-    means = uniform_filter(variance, span)[span // 2 :, span // 2 :][:rows, :columns]
+    means = uniform_filter(samples, span)[span // 2 :, span // 2 :][:rows, :columns]
     regions: list[Region] = []
-    while len(regions) < count and means.max() > 1e-15:
+    while len(regions) < count and means.max() > least:
         row, column = (int(index) for index in np.unravel_index(means.argmax(), means.shape))
         regions.append(Region(0, 0, side, side).moved(row * stride, column * stride))
         means[max(row - span + 1, 0) : row + span, max(column - span + 1, 0) : column + span] = 0

@@ -6,6 +6,7 @@ import numpy as np
 
 from srviewer.comparison.source import Source
 from srviewer.imaging.arrays import Array, Image, Plane, type_white
+from srviewer.imaging.metrics.peak import whites
 from srviewer.imaging.metrics.similarity import scored_planes, ssim_map
 from srviewer.imaging.tiling import Region, cut
 from srviewer.methods.core.registry import PLAIN_METHOD, resolve
@@ -86,6 +87,7 @@ def compute_map(
     source: Source,
     channel: str = "y",
     *,
+    peak: float | None = None,
     rival: Image | None = None,
     extent: tuple[Region, int] | None = None,
     progress: Progress = no_progress,
@@ -94,6 +96,8 @@ def compute_map(
     region, block = extent or (Region.whole(source.shape), 1)
     truth, plain = source.truth, source.enlargement(resolve(PLAIN_METHOD))
     values = np.empty([-(-side // block) for side in region.shape], np.float32)
+
+    given = whites(pixels, truth, peak) if peak and truth is not None and kind is SSIM else None
 
     def error(result: Image | None, tile: Region) -> Plane:
         assert result is not None and truth is not None
@@ -106,7 +110,7 @@ def compute_map(
         if kind is SSIM:
             assert truth is not None
             around, inner = tile.grown(_SSIM_RADIUS), slice(_SSIM_RADIUS, -_SSIM_RADIUS)
-            return ssim_map(cut(pixels, around), cut(truth, around), channel)[inner, inner]
+            return ssim_map(cut(pixels, around), cut(truth, around), channel, given)[inner, inner]
         return error(rival, tile) - error(pixels, tile) if kind is CLOSER else error(pixels, tile)
 
     def fill(corner: tuple[int, int]) -> None:

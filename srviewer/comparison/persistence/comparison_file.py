@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from srviewer.comparison.camera import MAX_ZOOM, Camera
+from srviewer.comparison.datasets.results import ResultFolder
+from srviewer.comparison.persistence.dataset_entries import read_box, read_entries, write_box, write_entries
 from srviewer.comparison.persistence.fields import Fields, FileLinks
 from srviewer.comparison.setup import Layout, Mode, Outside, Pasted, Pinned, Setup, View, default_methods
 from srviewer.errors import SrviewerError
@@ -14,7 +16,6 @@ from srviewer.imaging.degradation import Degradation
 from srviewer.imaging.files import write_image
 from srviewer.imaging.metrics import Protocol
 from srviewer.imaging.sizes import Size
-from srviewer.imaging.tiling import Region
 from srviewer.methods.core.interface import SCALES
 from srviewer.methods.core.parameters import values_of
 from srviewer.methods.core.registry import DEFAULT_METHOD, get_method, resolve
@@ -33,6 +34,8 @@ class Saved(NamedTuple):
     view: View
     warnings: tuple[str, ...] = ()
     """A sentence for each file that has changed, or that is missing and that only one pane needs."""
+    scripts: tuple[Path, ...] = ()
+    """The Python files whose panes were left out, since the user has not agreed to run them."""
 
 
 def save_comparison(
@@ -49,11 +52,11 @@ def save_comparison(
         temporary.write_bytes(text.encode("utf-8", "backslashreplace"))
 
 
-def load_comparison(path: str | os.PathLike[str]) -> Saved:
+def load_comparison(path: str | os.PathLike[str], run_python: bool = False) -> Saved:
     path = Path(path)
     document = read_document(path, _FORMAT_NAME, FORMAT_VERSION)
     try:
-        return from_document(document, path.parent)
+        return from_document(document, path.parent, run_python)
     except SrviewerError as error:
         raise SrviewerError(f"Cannot open {path.name}: {error}") from error
 
@@ -96,7 +99,7 @@ def to_document(setup: Setup, view: View, folder: Path) -> dict[str, Any]:
     def extra(pane: Pinned | Outside) -> dict[str, Any]:
         common = {"id": pane.id, "title": pane.title}
         if isinstance(pane, Outside):
-            return common | {"file": links.write(pane.path)}
+            return common | {"folder" if pane.folder else "file": links.write(pane.path)}
         return common | {"method": pane.spec.method.name, "parameters": parameters(pane.spec)}
 
     return {
@@ -106,31 +109,33 @@ def to_document(setup: Setup, view: View, folder: Path) -> dict[str, Any]:
         "scale": setup.scale,
         "degradation": dataclasses.asdict(setup.degradation),
         "knows_kernel": setup.knows_kernel,
-        "protocol": setup.protocol and dataclasses.asdict(setup.protocol),
+        "protocol": setup.protocol
+        and {name: value for name, value in values_of(setup.protocol).items() if value is not None},
         "methods": list(setup.methods),
         "parameters": {name: parameters(setup.spec_of(name)) for name in setup.methods},
         "extras": [extra(pane) for pane in setup.extras],
         "strength": setup.strength,
-        "boxes": [
-            {"x": box.left, "y": box.top, "width": box.shape[1], "height": box.shape[0]}
-            for box in setup.boxes
-        ],
+        "boxes": list(map(write_box, setup.boxes)),
         "view": dataclasses.asdict(view),
-    } | _later_entries(setup)
+    } | _later_entries(setup, links)
 
 
-def _later_entries(setup: Setup) -> dict[str, Any]:
+def _later_entries(setup: Setup, links: FileLinks) -> dict[str, Any]:
     """Only what is in use, so that other comparisons still open in a release that lacks these entries."""
     entries: dict[str, Any] = {
         "size": setup.size and setup.size.names,
         "wraps": setup.wraps,
         "method": setup.method != DEFAULT_METHOD and setup.method,
     }
-    entries = {**(entries if setup.mode is Mode.ENLARGE else {}), "frame": setup.frame}
+    entries = {
+        **(entries if setup.mode is Mode.ENLARGE else {}),
+        "frame": setup.frame,
+        **write_entries(setup, links),
+    }
     return {name: value for name, value in entries.items() if value}
 
 
-def from_document(document: Any, folder: Path) -> Saved:
+def from_document(document: Any, folder: Path, run_python: bool = False) -> Saved:
     """Only ``image`` is required. Paths are relative to ``folder``."""
     links = FileLinks(folder)
     with Fields(document, "the comparison") as fields:
@@ -159,19 +164,45 @@ def from_document(document: Any, folder: Path) -> Saved:
             },
             extras=tuple(_extra(entry, number, links) for number, entry in enumerate(extras, 1)),
             strength=fields.number("strength", float, 0, 1, 1.0),
-            boxes=tuple(_box(entry) for entry in fields.take("boxes", list, [])),
+            boxes=tuple(read_box(entry) for entry in fields.take("boxes", list, [])),
+            **read_entries(fields, links),
         )
         view = _view(fields.take("view", dict, {}))
     ids = ["input", "truth", *setup.methods, *(pane.id for pane in setup.extras)]
     if repeated := next((pane for pane in ids if ids.count(pane) > 1), None):
         raise SrviewerError(f"Two panes have the id {repeated!r}. Give each its own.")
-    return Saved(setup, view, tuple(dict.fromkeys(links.warnings)))
+    saved = Saved(setup, view, tuple(dict.fromkeys(links.warnings)))
+    return saved if run_python else _without_scripts(saved)
+
+
+def _without_scripts(saved: Saved) -> Saved:
+    setup = saved.setup
+    slots = {name: spec.script for name, spec in setup.specs.items() if spec.script}
+    pinned = {
+        extra.id: extra.spec.script
+        for extra in setup.extras
+        if isinstance(extra, Pinned) and extra.spec.script
+    }
+    if not (scripts := tuple(dict.fromkeys((*slots.values(), *pinned.values())))):
+        return saved
+    setup = dataclasses.replace(
+        setup,
+        methods=tuple(name for name in setup.methods if name not in slots),
+        specs={name: spec for name, spec in setup.specs.items() if name not in slots},
+        extras=tuple(extra for extra in setup.extras if extra.id not in pinned),
+        method=DEFAULT_METHOD if setup.method in slots else setup.method,
+    )
+    warning = f"Left out, since it would run Python code: {', '.join(path.name for path in scripts)}."
+    return Saved(setup, saved.view, (*saved.warnings, warning), scripts)
 
 
 def _plain(defaults: Any, entry: Any, where: str) -> Any:
     """A dataclass of plain values, which checks their ranges itself."""
     with Fields(entry, where) as fields:
-        values = {name: fields.take(name, type(value), value) for name, value in values_of(defaults).items()}
+        values = {
+            name: fields.take(name, float if value is None else type(value), value)
+            for name, value in values_of(defaults).items()
+        }
     return dataclasses.replace(defaults, **values)
 
 
@@ -198,18 +229,15 @@ def _spec(name: str, values: Any, links: FileLinks) -> MethodSpec:
 def _extra(entry: Any, number: int, links: FileLinks) -> Pinned | Outside:
     with Fields(entry, f"extra pane {number}") as fields:
         title = fields.take("title", str, "")
+        if "folder" in entry:
+            path = links.read(fields.take("folder", object), "folder of results", is_folder=True)
+            folder = ResultFolder.read(path) if path.is_dir() else ResultFolder(path, ())
+            return Outside(fields.take("id", str, f"outside-{number}"), path, title, folder)
         if "file" in entry:
             path = links.read(fields.take("file", object), "result")
             return Outside(fields.take("id", str, f"outside-{number}"), path, title)
         spec = _spec(fields.take("method", str), fields.take("parameters", dict, {}), links)
         return Pinned(fields.take("id", str, f"pinned-{number}"), spec, title)
-
-
-def _box(entry: Any) -> Region:
-    with Fields(entry, "a box") as fields:
-        left, top = (fields.number(name, int, 0, 10**6) for name in ("x", "y"))
-        width, height = (fields.number(name, int, 1, 10**6) for name in ("width", "height"))
-    return Region(top, left, top + height, left + width)
 
 
 def _view(entry: Any) -> View:

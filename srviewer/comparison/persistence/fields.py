@@ -90,7 +90,7 @@ class FileLinks:
             link = {"path": path.as_posix()}
         return link | ({"sha256": _digest(path)} if path.is_file() else {})
 
-    def read(self, link: Any, role: str, *, needed: bool = False) -> Path:
+    def read(self, link: Any, role: str, *, needed: bool = False, is_folder: bool = False) -> Path:
         """A bare path will do for a link. If ``needed``, a missing file is an error and not a warning."""
         with Fields({"path": link} if isinstance(link, str) else link, f"the {role}") as fields:
             sample, digest = fields.take("sample", str, ""), fields.take("sha256", str, "")
@@ -98,7 +98,7 @@ class FileLinks:
         # macOS spells an accent as a character of its own, so a copied folder may use either form.
         names = [name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)]
         paths = [Path(os.path.normpath((SAMPLE_IMAGES if sample else self._folder) / each)) for each in names]
-        found = list(filter(os.path.isfile, paths))
+        found = list(filter(os.path.isdir if is_folder else os.path.isfile, paths))
         path = (found or paths)[0]
         if not found:
             message = f"The {role} {path.name} is missing from {path.parent}."

@@ -71,7 +71,8 @@ class Job(JobState):
 
     def _read(self) -> Result:
         source = self._source
-        assert self._pane.path is not None
+        if self._pane.path is None:
+            raise SrviewerError(self._pane.missing)
         if not source.has_whole_scale:
             raise SrviewerError("A result from elsewhere is compared at ×2, ×3 or ×4. Choose its size.")
         pixels = read_at_output_size(self._pane.path, source.input.shape, source.scale, source.frame)

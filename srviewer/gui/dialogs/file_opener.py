@@ -41,6 +41,8 @@ class FileOpener(QObject):
         super().__init__(parent)
         self.handlers: list[Callable[[list[Path], str | None], bool]] = []
         """Asked first about files that arrive, with the pane that they were dropped on. True takes them."""
+        self.other_suffixes: list[str] = []
+        """The endings of the files that those take."""
         self._parent, self._comparison, self._banner, self._settings = parent, comparison, banner, settings
         self._announced: Picture | None = None
         self._last_tried: Path | None = None
@@ -59,7 +61,8 @@ class FileOpener(QObject):
         return Path(recent[0]).parent if recent else Path.cwd()
 
     def ask(self) -> None:
-        if paths := prompts.ask_images(self._parent, self.folder):
+        patterns = prompts.files_to_open("Images, comparisons, lessons and methods", self.other_suffixes)
+        if paths := prompts.ask_images(self._parent, self.folder, patterns):
             self.open(paths)
 
     def ask_folder(self) -> None:
@@ -130,7 +133,7 @@ class FileOpener(QObject):
         self._announced, self._last_tried = source.picture, None
         if source.picture.notes:
             self._banner.warn(" ".join(source.picture.notes))
-        if (path := source.request.path) and not is_sample(path):
+        if (path := source.request.path) and not (is_sample(path) or self._comparison.setup.case):
             self.remember(path)
 
     def _watch(self) -> None:

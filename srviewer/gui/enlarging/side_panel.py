@@ -95,6 +95,8 @@ class SidePanel(QWidget):
         with QSignalBlocker(self.method):
             for name in list(METHODS)[self.method.count() :]:
                 self.method.addItem(METHODS[name].title, name)
+            for name, spec in setup.specs.items():
+                self.method.setItemText(self.method.findData(name), spec.title)
             self.method.setCurrentIndex(self.method.findData(setup.method))
         self._show_repairs()
 

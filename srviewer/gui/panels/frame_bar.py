@@ -53,7 +53,7 @@ class FrameBar(QWidget):
     def _follow(self) -> None:
         source, setup = self._comparison.source, self._comparison.setup
         if self._comparison.loading:
-            self._waiting &= source is not None and source.request.path == setup.image
+            self._waiting &= source is not None and source.request.path in setup.files
             return
         frames = source.frames if source else ()
         self.setVisible(len(frames) > 1)

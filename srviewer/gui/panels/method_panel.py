@@ -5,19 +5,29 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QMenu, QWidget
 
-from srviewer.comparison.setup import Mode
+from srviewer.comparison.setup import Mode, Outside, Pinned
 from srviewer.comparison.state import Comparison
 from srviewer.gui.events import Events
-from srviewer.gui.widgets.controls import ElidedLabel, Fold, column, describe, holding, label, plain_tip, row
+from srviewer.gui.widgets.controls import (
+    ElidedLabel,
+    Fold,
+    button,
+    column,
+    describe,
+    holding,
+    label,
+    plain_tip,
+    row,
+)
 from srviewer.gui.widgets.editors import ComboBox, make_editor
 from srviewer.gui.widgets.forms import DegradationForm, ParameterForm
-from srviewer.methods.core.method import Method
 from srviewer.methods.core.parameters import Parameter
 from srviewer.methods.core.registry import DEFAULT_METHOD, METHODS, resolve
 from srviewer.methods.core.spec import MethodSpec
 
+_ID = Qt.ItemDataRole.UserRole
 STRENGTH = Parameter("strength", 100, "Strength (%)", "Blends from bicubic, at 0, to the method.", 0, 100)
 _KNOWS_KERNEL = Parameter(
     "knows_kernel",
@@ -35,12 +45,19 @@ class _TwoColumns(QListWidget):
         cell = QSize(self.width() // 2 - 1, self.fontMetrics().height() + 7)
         for number in range(self.count()):
             self.item(number).setSizeHint(cell)
-        self.setFixedHeight(cell.height() * -(-self.count() // 2) + 3)
+        shown = sum(not self.item(number).isHidden() for number in range(self.count()))
+        self.setFixedHeight(cell.height() * -(-shown // 2) + 3)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         with QSignalBlocker(self):
             self.fit()
         super().resizeEvent(event)
+
+
+def _origin(extra: Pinned | Outside) -> str:
+    if isinstance(extra, Pinned):
+        return extra.spec.method.summary
+    return "A folder of results, matched to each image by name."
 
 
 class MethodPanel(QWidget):
@@ -50,6 +67,12 @@ class MethodPanel(QWidget):
         self.method = METHODS[DEFAULT_METHOD]
         self.items: dict[str, QListWidgetItem] = {}
         self.list = self._make_list()
+        self.added: dict[str, tuple[Pinned | Outside, QListWidgetItem]] = {}
+        """Folders and files that the user brought, by pane. One that is unticked stays in the list."""
+        adder = button("+ Add…", "Compare a folder of results, a network or a Python function.")
+        adder.setProperty("quiet", True)
+        self.add_menu = QMenu(adder)
+        adder.setMenu(self.add_menu)
         self.title, self.summary = ElidedLabel(heading=True), label(muted=True, wrap=True)
         self.preset = describe(ComboBox(), "Preset", "Set all of this method's parameters at once.")
         self.preset.setPlaceholderText("Custom")
@@ -69,7 +92,15 @@ class MethodPanel(QWidget):
         details = (self.title, self.summary, self._preset_row, self.strength, self._form_area)
         details_column = column(*details, margins=(6, 2, 6, 0))
         self.setLayout(
-            column(self.list, self._rule, details_column, None, self.shrinking, margins=(6, 2, 6, 6))
+            column(
+                self.list,
+                row(adder, None),
+                self._rule,
+                details_column,
+                None,
+                self.shrinking,
+                margins=(6, 2, 6, 6),
+            )
         )
         events.setup_changed.connect(self._show_setup)
         events.view_changed.connect(self._follow_selection)
@@ -93,23 +124,55 @@ class MethodPanel(QWidget):
         methods.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         methods.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         methods.itemChanged.connect(self._toggle)
-        methods.currentRowChanged.connect(lambda number: self._choose(list(self.items)[number]))
+        methods.currentItemChanged.connect(lambda item, _: self._choose(item.data(_ID)) if item else None)
         return methods
 
-    def _list_method(self, method: Method) -> None:
-        item = self.items[method.name] = QListWidgetItem(method.title, self.list)
-        item.setToolTip(plain_tip(method.summary))
-        item.setCheckState(Qt.CheckState.Unchecked)
+    def _new_item(self, pane_id: str, tip: str) -> QListWidgetItem:
+        item = QListWidgetItem(self.list)
+        item.setData(_ID, pane_id)
+        item.setToolTip(plain_tip(tip))
+        return item
+
+    def _list_all(self) -> None:
+        comparison, setup = self._comparison, self._comparison.setup
+        for name, method in METHODS.items():
+            item = self.items[name] = self.items.get(name) or self._new_item(name, method.summary)
+            spec = setup.specs.get(name)
+            item.setText(spec.title if spec else method.title)
+            item.setHidden(
+                bool(method.runs_files) and not (spec and spec.files) and name not in setup.methods
+            )
+            item.setCheckState(Qt.CheckState.Checked if name in setup.methods else Qt.CheckState.Unchecked)
+        brought = {
+            e.id: e
+            for e in setup.extras
+            if (e.folder if isinstance(e, Outside) else e.spec.method.runs_files)
+        }
+        taken = {extra.id for extra in setup.extras}
+        for pane_id, (_, item) in list(self.added.items()):
+            if pane_id not in brought and (pane_id in taken or item.checkState() == Qt.CheckState.Checked):
+                self.list.takeItem(self.list.row(self.added.pop(pane_id)[1]))
+        for pane in (pane for pane in comparison.panes if pane.id in brought):
+            item = self.added[pane.id][1] if pane.id in self.added else self._new_item(pane.id, "")
+            self.added[pane.id] = brought[pane.id], item
+            item.setText(pane.title)
+            item.setToolTip(plain_tip(str(pane.folder or pane.files[0])))
+            item.setCheckState(Qt.CheckState.Checked)
         self.list.fit()
 
     def _toggle(self, item: QListWidgetItem) -> None:
-        name, shown = list(self.items)[self.list.row(item)], item.checkState() == Qt.CheckState.Checked
-        self._comparison.show_method(name, shown)
+        name, shown = item.data(_ID), item.checkState() == Qt.CheckState.Checked
+        if name in METHODS:
+            self._comparison.show_method(name, shown)
+        elif shown:
+            self._comparison.change(extras=(*self._comparison.setup.extras, self.added[name][0]))
+        else:
+            self._comparison.remove(name)
         if shown:
             self._choose(name)
 
     def _choose(self, name: str) -> None:
-        self.method = METHODS[name]
+        self.method = METHODS.get(name, self.method)
         if self._comparison.pane(name):
             self._comparison.choose_pane(name)
         self._show_setup()
@@ -118,6 +181,7 @@ class MethodPanel(QWidget):
         selected = self._comparison.view.selected
         if selected != self._followed and selected in METHODS:
             self.method = METHODS[selected]
+        if selected != self._followed:
             self._show_setup()
         self._followed = selected
 
@@ -141,26 +205,23 @@ class MethodPanel(QWidget):
     def _show_setup(self) -> None:
         setup, method = self._comparison.setup, self.method
         with QSignalBlocker(self.list):
-            for name in METHODS:
-                if name not in self.items:
-                    self._list_method(METHODS[name])
-                shown = name in setup.methods
-                self.items[name].setCheckState(Qt.CheckState.Checked if shown else Qt.CheckState.Unchecked)
-            self.list.setCurrentItem(self.items[method.name])
+            self._list_all()
+            added = self.added.get(self._comparison.view.selected)
+            self.list.setCurrentItem(added[1] if added else self.items[method.name])
         spec, presets = setup.spec_of(method.name), list(method.presets)
-        self.title.setText(method.title)
-        self.summary.setText(method.summary)
+        self.title.setText(added[1].text() if added else spec.title)
+        self.summary.setText(_origin(added[0]) if added else method.summary)
         self.summary.setVisible(setup.mode is Mode.SCORE)
-        self._preset_row.setVisible(bool(method.other_presets))
+        self._preset_row.setVisible(bool(method.other_presets) and not added)
         if presets != [self.preset.itemText(number) for number in range(self.preset.count())]:
             self.preset.clear()
             self.preset.addItems(presets)
         self.preset.setCurrentIndex(self.preset.findText(spec.preset or ""))
         self.form.show_values(spec.values)
         for name, form in self._forms.items():
-            form.setVisible(name == method.name)
+            form.setVisible(name == method.name and not added)
         self.strength.setVisible(setup.mode is Mode.ENLARGE and method.interpolates_with is None)
         self.strength.show_value(round(setup.strength * 100))
-        self.shrinking.setVisible(setup.mode is Mode.SCORE)
+        self.shrinking.setVisible(setup.mode is Mode.SCORE and not setup.ready_input)
         self.degradation.show_degradation(setup.degradation)
         self.knows_kernel.show_value(setup.knows_kernel)

@@ -68,7 +68,8 @@ class MainWindow(Frame):
         self.files.one_arrived.connect(self.strip.make_way)
         for signal in (self.file_list.changed, self.events.setup_changed):
             signal.connect(lambda: self.toolbar.name_saving(self.strip.is_ready))
-        self.events.source_changed.connect(self._show_title)
+        self.events.setup_changed.connect(self._show_title)
+        self.events.setup_changed.connect(lambda: self.comparison.prefetcher.follow(self.comparison.setup))
         self.events.setup_changed.connect(self._clear_the_way)
         self.appearance.presenting_changed.connect(self._match_presenting)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
@@ -96,8 +97,11 @@ class MainWindow(Frame):
             self.show_dialog(SaveDialog(self, self.comparison, self.banner, self.settings, pane_id))
 
     def step(self, direction: int) -> None:
-        """To the next or previous image of the strip, or else of the folder."""
-        self.strip.step(direction) if self.strip.holds_the_image else self.files.step(direction)
+        """To the next or previous image of the dataset, the strip, or else the folder."""
+        if self.comparison.setup.case:
+            self.comparison.step(direction)
+        else:
+            self.strip.step(direction) if self.strip.holds_the_image else self.files.step(direction)
 
     def show_dialog(self, dialog: QDialog) -> None:
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -119,8 +123,14 @@ class MainWindow(Frame):
         self.set_theme(self.settings.theme)
 
     def _show_title(self) -> None:
-        source = self.comparison.source
-        self.setWindowTitle(f"{source.name} – srviewer" if source else "srviewer")
+        source, setup = self.comparison.source, self.comparison.setup
+        name = source and source.name
+        if setup.dataset and setup.case:
+            cases = setup.dataset.at(setup.scale)
+            name = (
+                f"{setup.case.name}, {cases.index(setup.case) + 1} of {len(cases)} in {setup.dataset.title}"
+            )
+        self.setWindowTitle(f"{name} – srviewer" if name else "srviewer")
 
     def _clear_the_way(self) -> None:
         """Before and after have no use for the panels that were open for scoring and teaching."""

@@ -11,11 +11,9 @@ from srviewer.comparison.setup import Layout, Mode
 from srviewer.comparison.source import size_text
 from srviewer.gui.dialogs.help_dialogs import AboutDialog, KeysDialog
 from srviewer.gui.panels.frame_bar import FrameBar
-from srviewer.gui.panels.scores_panel import ScoresPanel
 from srviewer.gui.shell.main_window import MainWindow
 from srviewer.gui.shell.toolbar import MODES
 from srviewer.gui.viewer.overview import Overview
-from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.widgets.qimage import image_from
 from srviewer.gui.widgets.theme import THEMES
 from srviewer.methods.core.interface import SCALES
@@ -63,7 +61,7 @@ def add_last_entries(window: MainWindow) -> None:
 def add_file_entries(window: MainWindow) -> list[QAction]:
     """Returns those that leaf through the folder."""
     add, files, menu = window.add_action, window.files, window.menu("File")
-    add("File", "Open…", files.ask, "Ctrl+O")
+    add("File", "Open…", files.ask, "Ctrl+O", "Images, a comparison, a lesson, a network or a Python method.")
     add("File", "Open a folder…", files.ask_folder, "Ctrl+B", "Enlarge all its images, with its subfolders.")
     recent = window.menu("File/Open recent")
     recent.aboutToShow.connect(lambda: files.fill_recent(recent))
@@ -87,7 +85,7 @@ def add_file_entries(window: MainWindow) -> list[QAction]:
     return [backward, forward]
 
 
-def add_view_entries(window: MainWindow) -> Dock[ScoresPanel]:
+def add_view_entries(window: MainWindow) -> None:
     add, comparison, viewer, menu = window.add_action, window.comparison, window.viewer, window.menu("View")
     add("View", "Zoom in", lambda: viewer.zoom_by(_ZOOM_STEP), "+; =")
     add("View", "Zoom out", lambda: viewer.zoom_by(1 / _ZOOM_STEP), "-")
@@ -108,9 +106,6 @@ def add_view_entries(window: MainWindow) -> Dock[ScoresPanel]:
     side = window.add_dock("methods", "Methods", lambda _: window.side_panel, "left", True, "Ctrl+M", tip)
     headings = {Mode.SCORE: "Methods", Mode.ENLARGE: "Size"}
     window.events.setup_changed.connect(lambda: side.heading.setText(headings[comparison.setup.mode]))
-    tip = "A table of the scores, to sort and copy."
-    make_scores = partial(ScoresPanel, viewer, window.banner)
-    return window.add_dock("scores", "Scores", make_scores, shortcut="Ctrl+T", tip=tip)
 
 
 def add_method_entries(window: MainWindow) -> None:

@@ -77,4 +77,5 @@ def add_lessons(window: MainWindow, make_bar: Callable[[], LessonBar]) -> None:
     window.menu("Help/Lessons").addSeparator()
     tip = "Play one that you wrote, or drop its file here."
     window.add_action("Help/Lessons", "Open a lesson…", ask, tip=tip)
+    window.files.other_suffixes.append(LESSON_SUFFIX)
     window.files.handlers.insert(0, take)

@@ -7,18 +7,17 @@ from PySide6.QtWidgets import QMenu
 
 from srviewer.comparison.analysis.maps import MAP_KINDS, MapKind
 from srviewer.comparison.panes import Pane
-from srviewer.gui.panels.scores_panel import ScoresPanel
 from srviewer.gui.shell.main_window import MainWindow
 from srviewer.gui.widgets.dock import Dock
 from srviewer.gui.workbench.boxes import Boxes
 from srviewer.gui.workbench.difference_tour import DifferenceTour
 from srviewer.gui.workbench.figure import FigureView
 from srviewer.gui.workbench.file_commands import FileCommands
-from srviewer.gui.workbench.folder_scores import FolderScores
+from srviewer.gui.workbench.folder_commands import FolderCommands
 from srviewer.gui.workbench.loupe import Loupe, PixelGrid
 from srviewer.gui.workbench.maps import MapBar
 from srviewer.gui.workbench.plots import ProfileView, SpectrumView
-from srviewer.gui.workbench.region_scores import RegionScores
+from srviewer.gui.workbench.scores_panel import Scope, ScoresPanel
 
 _PLOTS = (
     ("profile", "Line profile", ProfileView, "Plot every pane's pixels along one line."),
@@ -41,9 +40,12 @@ def add_maps(window: MainWindow) -> Callable[[MapKind | None], None]:
     return lambda kind: bar().choose(kind)
 
 
-def add_close_looks(window: MainWindow) -> None:
-    add, viewer, tour = window.add_action, window.viewer, DifferenceTour(window.viewer, window.banner)
-    tip = "Jump to the next of the regions where the results disagree most."
+def add_close_looks(window: MainWindow, scores: Dock[ScoresPanel]) -> None:
+    add, viewer = window.add_action, window.viewer
+    tour = DifferenceTour(
+        viewer, window.banner, lambda: scores.content.dataset.ranking if scores.content else []
+    )
+    tip = "Jump to where the results disagree most; or, with a baseline, to where the selected pane beats it."
     add("Analyse", "Show me where they differ", lambda: tour.step(1), "N", tip)
     add("Analyse", "Back to the previous difference", lambda: tour.step(-1), "Shift+N")
     window.menu("Analyse").addSeparator()
@@ -63,19 +65,21 @@ def add_plots(window: MainWindow) -> dict[str, Dock]:
     return docks
 
 
-def add_scores(window: MainWindow, scores: Dock[ScoresPanel]) -> None:
-    add, banner = window.add_action, window.banner
-    tip = "PSNR and SSIM for what is visible, or for a region that you draw."
-    make_region = partial(RegionScores, window.viewer, banner)
-    region = window.add_dock("region", "Region scores", make_region, tip=tip, menu="Analyse")
-    add("Analyse", "Draw a region to score", lambda: region.present().sketch(), "R")
-    tip = "Luma or RGB, and the border that is left out."
-    add("Analyse", "Scoring protocol…", lambda: scores.present().protocol.channel.setFocus(), tip=tip)
-    make_folder = partial(FolderScores, window.comparison, banner)
-    folder = window.add_dock("evaluation", "Folder scores", make_folder, menu="Analyse")
-    tip = "Score the methods on show on every image in a folder."
-    add("Analyse", "Evaluate a folder…", lambda: folder.present().ask(), tip=tip)
+def add_scores(window: MainWindow) -> tuple[Dock[ScoresPanel], FolderCommands]:
+    folders: FolderCommands = FolderCommands(
+        window, window.comparison, window.files, window.banner, lambda: dock.present().choose(Scope.DATASET)
+    )
+    window.files.handlers.append(folders.take)
+    tip = "Step through a folder of truths, or of input and truth folders, and score every image."
+    window.add_action("File", "Open a dataset…", folders.ask_dataset, "Ctrl+Shift+O", tip)
+    make_panel = partial(
+        ScoresPanel, window.viewer, window.banner, lambda: folders.ask_dataset(beside_others=True)
+    )
+    tip = "The scores of this image, a region or a dataset, to sort and copy."
+    dock = window.add_dock("scores", "Scores", make_panel, shortcut="Ctrl+T", tip=tip, menu="Analyse")
+    window.add_action("Analyse", "Draw a region to score", lambda: dock.present().sketch(), "R")
     window.menu("Analyse").addSeparator()
+    return dock, folders
 
 
 def add_figure(window: MainWindow) -> None:
@@ -89,12 +93,11 @@ def add_figure(window: MainWindow) -> None:
     window.add_action("File", "Export figure…", lambda: dock.present().export(), "Ctrl+E", tip)
 
 
-def add_file_commands(window: MainWindow) -> None:
+def add_file_commands(window: MainWindow, folders: FolderCommands) -> None:
     add, comparison = window.add_action, window.comparison
     commands = FileCommands(window, comparison, window.files, window.banner)
     window.files.handlers.append(commands.take)
-    add("File", "Open comparison…", commands.ask_comparison, "Ctrl+Shift+O")
-    tip = "Save the image's path, the panes, their settings, the camera and the boxes."
+    tip = "Save the image's or dataset's path, the panes, their settings, the camera and the boxes."
     add("File", "Save comparison…", commands.save_comparison, "Ctrl+Shift+S", tip)
     window.menu("File").addSeparator()
     add("File", "Open an input and its truth…", commands.ask_pair, tip="Score on a ready-made pair.")
@@ -116,8 +119,11 @@ def add_file_commands(window: MainWindow) -> None:
     add("Methods", "Rename this pane…", lambda: commands.rename(comparison.view.selected), "F2", tip)
     tip = "The shrunk image, to give to another program."
     save_input = add("Methods", "Save the input…", commands.save_input, tip=tip)
-    add("Methods", "Add an outside result…", commands.ask_result, tip="Or drop the file on a pane.")
-    add("Methods", "Load an ONNX model…", commands.ask_model, tip="Run someone else's network as a method.")
+    tip = "Another method's results, matched by name. Or drop the folder here."
+    adders = [add("Methods", "Add a folder of results…", folders.ask_results, tip=tip)]
+    tip = "One result, an ONNX or PyTorch network, a model, or a Python file with upscale(image, scale)."
+    adders.append(add("Methods", "Add a method from a file…", commands.ask_method, tip=tip))
+    window.method_panel.add_menu.addActions(adders)
 
     def extend_menu(menu: QMenu, pane: Pane) -> None:
         if pane.kind == "method":

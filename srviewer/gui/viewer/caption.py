@@ -76,7 +76,8 @@ class Caption(QFrame):
         self.time.setVisible(self.time.sizeHint().width() <= spare)
         lines = [pane.title, self.note.text(), wordings[0], self.time.text()]
         if pane.score and score_text is None:
-            lines += ["PSNR, its gain over bilinear, and SSIM.", conditions(comparison.setup)]
+            baseline = comparison.baseline_pane.title if comparison.baseline_pane else "the baseline"
+            lines += [f"PSNR, its gain over {baseline}, and SSIM.", conditions(comparison.setup)]
         self.setToolTip(plain_tip("\n".join(filter(None, lines))))
 
     def _describe_plainly(self, pane: Pane, comparison: Comparison, picture_label: str) -> None:

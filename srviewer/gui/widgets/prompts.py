@@ -1,6 +1,7 @@
 """Questions that need an answer before anything goes on."""
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
@@ -22,7 +23,12 @@ def _in_any_case(suffix: str) -> str:
     return "".join(f"[{letter}{letter.upper()}]" if letter.isalpha() else letter for letter in suffix)
 
 
-IMAGES_TO_OPEN = f"Images ({_patterns(tuple(map(_in_any_case, READABLE_SUFFIXES)))});;All files (*)"
+def files_to_open(name: str, besides_images: Iterable[str] = ()) -> str:
+    suffixes = tuple(map(_in_any_case, (*READABLE_SUFFIXES, *besides_images)))
+    return f"{name} ({_patterns(suffixes)});;All files (*)"
+
+
+IMAGES_TO_OPEN = files_to_open("Images")
 _SHORT_FILTERS = QFileDialog.Option.HideNameFilterDetails
 IMAGES_TO_SAVE = ";;".join(f"{entry.name} ({_patterns(entry.suffixes)})" for entry in FORMATS)
 
@@ -34,10 +40,8 @@ def ask_open(
     return Path(name) if name else None
 
 
-def ask_images(parent: QWidget, start: Path) -> list[Path]:
-    names, _ = QFileDialog.getOpenFileNames(
-        parent, "Open images", str(start), IMAGES_TO_OPEN, "", _SHORT_FILTERS
-    )
+def ask_images(parent: QWidget, start: Path, filter: str = IMAGES_TO_OPEN) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, "Open", str(start), filter, "", _SHORT_FILTERS)
     return list(map(Path, names))
 
 

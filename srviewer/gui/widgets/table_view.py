@@ -13,7 +13,8 @@ from srviewer.gui.widgets.banner import Banner
 from srviewer.gui.widgets.controls import button, describe, label, plain_tip, row
 from srviewer.workflows.tables import Cell, Column, Table
 
-_FORMS = {"CSV": Table.to_csv, "Markdown": Table.to_markdown, "LaTeX": Table.to_latex}
+_FORMS = ("CSV", "Markdown", "LaTeX")
+_MARKS = ("", "★ ", "☆ ")
 
 
 class TableView(QTableWidget):
@@ -32,6 +33,7 @@ class TableView(QTableWidget):
             form: button(form, f"Copy the table as {form}.", partial(self._copy, form)) for form in _FORMS
         }
         self._order: Sequence[int] = ()
+        self._copied: object = None
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         modes = QTableWidget.SelectionMode
@@ -58,17 +60,26 @@ class TableView(QTableWidget):
     def shown(self) -> Table:
         return replace(self._table, rows=[self._table.rows[number] for number in self._order])
 
-    def show_table(self, table: Table, complete: bool = True) -> None:
+    def show_table(self, table: Table, complete: bool = True, copied: object = None) -> None:
+        """``copied`` is what the buttons copy in its place, such as a whole report."""
+        self._copied = copied
         for copier in self.copy_buttons.values():
             copier.setEnabled(complete and bool(table.rows))
         self._table = table
         self._fill()
 
-    def copy_row(self, words: str = "Copy as") -> QBoxLayout:
-        return row(label(words, muted=True), *self.copy_buttons.values())
+    def mark_row(self, number: int | None) -> None:
+        """By its place in the table as it was given."""
+        if number is None:
+            self.clearSelection()
+        elif self.currentRow() != self._order.index(number) or not self.selectedItems():
+            self.selectRow(self._order.index(number))
+
+    def copy_row(self) -> QBoxLayout:
+        return row(label("Copy as", muted=True), *self.copy_buttons.values())
 
     def _copy(self, form: str) -> None:
-        QGuiApplication.clipboard().setText(_FORMS[form](self.shown))
+        QGuiApplication.clipboard().setText(getattr(self._copied or self.shown, f"to_{form.lower()}")())
         self._banner.inform(f"Copied the scores as {form}.")
 
     def _sort_by(self, place: int) -> None:
@@ -90,14 +101,15 @@ class TableView(QTableWidget):
             title = _item(heading.title, heading)
             title.setToolTip(plain_tip(heading.title))
             self.setHorizontalHeaderItem(place, title)
-            cells = [rows[number][place] for number in self._order]
-            numbers = [cell for cell in cells if isinstance(cell, float)]
-            best = heading.best(numbers) if heading.best and len(numbers) > 1 else math.nan
-            for number, cell in enumerate(cells):
-                star = "★ " if cell == best else ""
-                self.setItem(number, place, _item(star + heading.show(cell), heading))
-            if heading.decimals is None:
-                self._header.setSectionResizeMode(place, QHeaderView.ResizeMode.ResizeToContents)
+            marks = self._table.marks(place)
+            for line, number in enumerate(self._order):
+                self.setItem(
+                    line, place, _item(_MARKS[marks[number]] + heading.show(rows[number][place]), heading)
+                )
+            modes = QHeaderView.ResizeMode
+            self._header.setSectionResizeMode(
+                place, modes.ResizeToContents if heading.decimals is None else modes.Stretch
+            )
 
 
 def _sort_key(cell: Cell) -> tuple[float, str]:

@@ -35,7 +35,12 @@ class Boxes(PaneTool):
         Sketch.begin(self._viewer, "a box", self._add)
 
     def remove_last(self) -> None:
-        self._comparison.change(boxes=self.shown[:-1])
+        """This image's, or else that of the figure's last row."""
+        if self.shown or not (crops := self._comparison.setup.all_crops):
+            self._comparison.change(boxes=self.shown[:-1])
+        else:
+            image, boxes = crops.popitem()
+            self._comparison.change(crops=crops | {image: boxes[:-1]})
 
     def _add(self, start: Point, end: Point) -> None:
         boxes, source = (*self._comparison.setup.boxes, region_between(start, end)), self._comparison.source

@@ -1,4 +1,4 @@
-"""What comes in from elsewhere and goes out again: results, pairs, ONNX models and saved comparisons."""
+"""What comes in from elsewhere and goes out again: results, pairs, networks and saved comparisons."""
 
 import dataclasses
 from pathlib import Path
@@ -19,7 +19,8 @@ from srviewer.gui.dialogs.file_opener import FileOpener
 from srviewer.gui.widgets import prompts
 from srviewer.gui.widgets.banner import Banner
 from srviewer.imaging.files import write_image
-from srviewer.methods.core.registry import network_runners, resolve
+from srviewer.methods.core.model import MODEL_SUFFIX
+from srviewer.methods.core.registry import file_runners, resolve
 from srviewer.methods.core.spec import MethodSpec
 from srviewer.runtime.atomic import is_one_of
 
@@ -27,19 +28,24 @@ _COMPARISONS = f"Comparisons (*{COMPARISON_SUFFIX})"
 _MOST_DROPPED_RESULTS = 12
 
 
+def _model_suffixes() -> list[str]:
+    return [*file_runners(), MODEL_SUFFIX]
+
+
 class FileCommands:
     def __init__(self, parent: QWidget, comparison: Comparison, files: FileOpener, banner: Banner) -> None:
         self._parent, self._comparison, self._files, self._banner = parent, comparison, files, banner
         self._scheduler = comparison.scheduler
+        files.other_suffixes += [COMPARISON_SUFFIX, *_model_suffixes()]
         self._saved_as: tuple[object, Path] | None = None
-        """The image whose comparison was last opened or saved, and where."""
+        """The image or datasets whose comparison was last opened or saved, and where."""
 
     def take(self, paths: list[Path], pane_id: str | None) -> bool:
         """Files that arrive by any road. Images count as results only if they are dropped on a pane."""
         suffix, source = paths[0].suffix.lower(), self._comparison.source
         if len(paths) == 1 and suffix == COMPARISON_SUFFIX:
             self.open_comparison(paths[0])
-        elif len(paths) == 1 and suffix in network_runners():
+        elif len(paths) == 1 and suffix in _model_suffixes():
             self.load_model(paths[0])
         elif pane_id and source and len(paths) <= _MOST_DROPPED_RESULTS:
             self._scheduler.submit(
@@ -51,9 +57,13 @@ class FileCommands:
             return False
         return True
 
-    def ask_result(self) -> None:
-        if self._source() and (path := self._ask("Add a result made elsewhere")):
-            self._comparison.add_outside(path)
+    def ask_method(self) -> None:
+        """A network, a Python file, one of our models, or a result."""
+        patterns = prompts.files_to_open("Results, networks and Python files", _model_suffixes())
+        if self._source() and (path := self._ask("Add a method from a file", patterns)):
+            self.load_model(
+                path
+            ) if path.suffix.lower() in _model_suffixes() else self._comparison.add_outside(path)
 
     def save_input(self) -> None:
         """The very pixels that the methods get, so that an outside method can be given the same."""
@@ -106,49 +116,54 @@ class FileCommands:
         else:
             use(setup.scale)
 
-    def ask_model(self) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in network_runners())
-        if path := self._ask("Load an ONNX model", f"ONNX models ({patterns})"):
-            self.load_model(path)
-
     def load_model(self, path: Path) -> None:
         def load(_: object) -> tuple[MethodSpec, int]:
-            spec = resolve(None, {"model": path.absolute()})
-            return spec, spec.checked_scale(None)
+            spec = resolve(path.absolute())
+            return spec, spec.checked_scale(None if spec.model else self._comparison.setup.scale)
 
         def show(spec: MethodSpec, scale: int) -> None:
             comparison, name = self._comparison, spec.method.name
             setup, earlier = comparison.setup, comparison.pane(name)
             if scale != setup.scale:
                 self._banner.inform(f"{path.name} enlarges by ×{scale}, so the scale is now ×{scale}.")
-            elif earlier and earlier.result and earlier.spec and earlier.spec.model != spec.model:
+            elif earlier and earlier.result and earlier.spec and earlier.spec.files != spec.files:
                 comparison.pin(name)  # a second model joins the first
             methods = tuple(dict.fromkeys((*setup.methods, name)))
             comparison.change(scale=scale, methods=methods, specs={**setup.specs, name: spec})
 
         self._scheduler.submit("load a model", load, lambda found: show(*found), label=f"Loading {path.name}")
 
-    def ask_comparison(self) -> None:
-        if path := self._ask("Open a comparison", _COMPARISONS):
-            self.open_comparison(path)
-
-    def open_comparison(self, path: Path) -> None:
+    def open_comparison(self, path: Path, run_python: bool = False) -> None:
         def restore(saved: Saved) -> None:
+            if saved.scripts:
+                listed = "\n".join(map(str, saved.scripts))
+                question = (
+                    f"{path.name} would run Python code, which can do anything that you can:\n\n{listed}"
+                )
+                if (answer := prompts.choose(self._parent, question, "Run it", "Open without it")) is None:
+                    return
+                if answer == "Run it":
+                    self.open_comparison(path, run_python=True)
+                    return
             self._banner.hide()
             self._comparison.restore(saved.setup, saved.view)
-            self._remember(saved.setup.image, path)
+            self._remember(saved.setup.datasets or saved.setup.image, path)
             if saved.warnings:
                 self._banner.warn(" ".join(saved.warnings))
 
         label = f"Opening {path.name}"
-        self._scheduler.submit("open a comparison", lambda _: load_comparison(path), restore, label=label)
+        self._scheduler.submit(
+            "open a comparison", lambda _: load_comparison(path, run_python), restore, label=label
+        )
 
     def save_comparison(self) -> None:
         setup, view = self._comparison.setup, self._comparison.view
         if (source := self._source()) is None:
             return
-        suggested = self._files.folder / (Path(source.name).stem + COMPARISON_SUFFIX)
-        if self._saved_as and self._saved_as[0] == setup.image:
+        suggested = self._files.folder / (
+            (setup.dataset.name if setup.dataset else Path(source.name).stem) + COMPARISON_SUFFIX
+        )
+        if self._saved_as and self._saved_as[0] == (setup.datasets or setup.image):
             suggested = self._saved_as[1]
         path = prompts.ask_save(self._parent, "Save the comparison", suggested, _COMPARISONS)
         if path is None:
@@ -159,7 +174,7 @@ class FileCommands:
                 return
 
         def done(_: None) -> None:
-            self._remember(setup.image, path)
+            self._remember(setup.datasets or setup.image, path)
             self._banner.inform(f"Saved {path.name}. It links to the images, so move them with it.")
 
         self._scheduler.submit(

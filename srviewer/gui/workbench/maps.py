@@ -58,10 +58,10 @@ class PaneMap:
 
     def request(self, result: Result, kind: MapKind, gain: float, rival: Result | None, caption: str) -> None:
         comparison = self._viewer.comparison
-        source, channel = comparison.source, comparison.protocol.channel
+        source, channel, peak = comparison.source, comparison.protocol.channel, comparison.protocol.peak
         assert source is not None
         region, block = extent = map_extent(source.shape, comparison.visible_region)
-        meaning, limits = (result, kind, rival, channel), kind.limits(gain, source)
+        meaning, limits = (result, kind, rival, channel, peak), kind.limits(gain, source)
         if meaning != self._meaning:  # the old map would be read against the new legend
             self._viewer.set_picture(self._pane_id, None)
         self._meaning, key, kept = meaning, (meaning, extent), self._kept
@@ -72,7 +72,14 @@ class PaneMap:
             else:
                 other = rival.pixels if rival else None
                 values = compute_map(
-                    kind, result.pixels, source, channel, rival=other, extent=extent, progress=progress
+                    kind,
+                    result.pixels,
+                    source,
+                    channel,
+                    peak=peak,
+                    rival=other,
+                    extent=extent,
+                    progress=progress,
                 )
             return (key, values), Pyramid.of(kind.paint(values, limits), block, origin=region[:2]), caption
 

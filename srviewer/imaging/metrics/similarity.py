@@ -1,4 +1,4 @@
-"""Squared error and SSIM between two images, in one pass, tile by tile."""
+"""Squared error, SSIM and MS-SSIM between two images, tile by tile."""
 
 import math
 from functools import lru_cache
@@ -10,17 +10,22 @@ from srviewer.imaging.arrays import Array, Image, Plane, colour_count, has_alpha
 from srviewer.imaging.planes import LUMA_WEIGHTS
 from srviewer.imaging.resampling import Axis, axis_from_taps, resample
 from srviewer.imaging.tiling import Region, cut, split
-from srviewer.runtime.parallel import Progress, map_parallel
+from srviewer.runtime.compiler import compiled
+from srviewer.runtime.parallel import Progress, map_parallel, nth_share
+from srviewer.runtime.simd import peek, poke
 
 WHITE = 255.0
 """Every type is scored on this scale, so that MSE means the same for all."""
+Whites = tuple[float, float]
+"""The values that stand for white in the result and in the truth."""
 _RADIUS, _SIGMA = 5, 1.5
 _C1, _C2 = (0.01 * WHITE) ** 2, (0.03 * WHITE) ** 2
 _TILE_SIDE = 256
+_SCALE_WEIGHTS = (0.0448, 0.2856, 0.3001, 0.2363, 0.1333)
 
 
 def mean_error_and_ssim(
-    result: Image, truth: Image, channel: str, with_ssim: bool, progress: Progress
+    result: Image, truth: Image, channel: str, whites: Whites, with_ssim: bool, progress: Progress
 ) -> tuple[float, float]:
     """SSIM takes most of the time, and is NaN unless it is asked for."""
     margin = _RADIUS if with_ssim else 0
@@ -28,7 +33,8 @@ def mean_error_and_ssim(
     windows = Region.whole(truth.shape).grown(-_RADIUS if min(truth.shape[:2]) > 2 * _RADIUS else 0)
 
     def totals(tile: Region) -> tuple[float, int, float, int]:
-        ours, true = scored_planes(cut(result, tile.grown(margin)), cut(truth, tile.grown(margin)), channel)
+        around = tile.grown(margin)
+        ours, true = scored_planes(cut(result, around), cut(truth, around), channel, whites)
         core = Region.whole(tile.shape).moved(margin, margin).slices
         known = ~np.isnan(true[:, *core])
         errors = _total(np.square(ours[:, *core] - true[:, *core], dtype=np.float64), known)
@@ -44,26 +50,59 @@ def mean_error_and_ssim(
     return float(squares / pixels), float(similarity / count) if count else math.nan
 
 
-def ssim_map(result: Image, truth: Image, channel: str = "y") -> Plane:
+def multiscale_ssim(ours: Plane, true: Plane, progress: Progress) -> float:
+    """Wang, Simoncelli and Bovik, 2003, equation 7. Odd sides are halved as pytorch-msssim halves them."""
+    count = len(_SCALE_WEIGHTS)
+    if min(ours.shape[1:]) <= (least := 2 * _RADIUS * 2 ** (count - 1)):
+        raise SrviewerError(f"MS-SSIM needs over {least} pixels a side, not {ours.shape[2]}×{ours.shape[1]}.")
+    product = np.ones(len(ours))
+    for number, weight in enumerate(_SCALE_WEIGHTS):
+        means = _channel_means(ours, true, number == count - 1, nth_share(progress, number, count))
+        product *= means.clip(0) ** weight
+        ours, true = _halved(ours), _halved(true)
+    return float(product.mean())
+
+
+def _channel_means(ours: Plane, true: Plane, with_luminance: bool, progress: Progress) -> Array:
+    windows = Region.whole(ours.shape[1:]).grown(-_RADIUS).shape
+
+    def totals(tile: Region) -> Array:
+        around = (slice(None), *tile.moved(_RADIUS, _RADIUS).grown(_RADIUS).slices)
+        return _similarity(ours[around], true[around], with_luminance).sum((1, 2), dtype=np.float64)
+
+    return np.sum(map_parallel(totals, split(windows, _TILE_SIDE), progress), axis=0) / math.prod(windows)
+
+
+def _halved(planes: Plane) -> Array:
+    even = np.pad(planes, [(0, 0), *((side % 2, 0) for side in planes.shape[1:])])
+    return (even[:, ::2, ::2] + even[:, ::2, 1::2] + even[:, 1::2, ::2] + even[:, 1::2, 1::2]) / 4
+
+
+def ssim_map(result: Image, truth: Image, channel: str = "y", whites: Whites | None = None) -> Plane:
     """The structural similarity around each pixel, rows × columns."""
     similarity = np.empty(truth.shape[:2], np.float32)
 
     def fill(tile: Region) -> None:
-        pair = scored_planes(cut(result, tile.grown(_RADIUS)), cut(truth, tile.grown(_RADIUS)), channel)
+        around = tile.grown(_RADIUS)
+        pair = scored_planes(cut(result, around), cut(truth, around), channel, whites)
         similarity[tile.slices] = _similarity(*pair).mean(axis=0)
 
     map_parallel(fill, split(truth.shape, _TILE_SIDE))
     return similarity
 
 
-def scored_planes(result: Image, truth: Image, channel: str = "y") -> tuple[Plane, Plane]:
+def scored_planes(
+    result: Image, truth: Image, channel: str = "y", whites: Whites | None = None
+) -> tuple[Plane, Plane]:
     """What the scores compare: channels × rows × columns, 0 to 255. The truth is NaN where it is not finite.
 
     Transparent parts are put on grey. If only one image is grey, it is compared with the other's brightness.
     """
+    our_white, true_white = whites or (type_white(result.dtype), type_white(truth.dtype))
     both_colour = colour_count(result) == colour_count(truth) == 3
-    rounded = result.dtype == truth.dtype == np.uint8
-    ours, true = (_planes(image, channel, both_colour, rounded) for image in (result, truth))
+    rounded = result.dtype == truth.dtype == np.uint8 and channel == "y"
+    ours = _planes(result, our_white, channel, both_colour, rounded)
+    true = _planes(truth, true_white, channel, both_colour, rounded)
     if result.dtype.kind == "f":
         ours[~np.isfinite(ours)] = 0
     if truth.dtype.kind == "f":
@@ -72,21 +111,33 @@ def scored_planes(result: Image, truth: Image, channel: str = "y") -> tuple[Plan
 
 
 @np.errstate(invalid="ignore", over="ignore")
-def _planes(image: Image, channel: str, both_colour: bool, rounded: bool) -> Plane:
-    white = type_white(image.dtype)
-    values = np.atleast_3d(image).astype(np.float64)
+def _planes(image: Image, white: float, channel: str, both_colour: bool, rounded: bool) -> Plane:
+    # BasicSR reads a grey file as three equal colours, and so gives it the studio range too.
+    black, span = (16.0, 219.0) if channel == "basicsr" or (both_colour and channel == "y") else (0.0, WHITE)
+    values = np.atleast_3d(image)
     if has_alpha(image):
-        values = white / 2 + (values[..., :-1] - white / 2) * (values[..., -1:] / white)
+        values = values.astype(np.float64)
+        values = white / 2 + (values[..., :-1] - white / 2) * (values[..., -1:] / type_white(image.dtype))
     if values.shape[2] == 1 or (both_colour and channel == "rgb"):
-        return np.multiply(np.moveaxis(values, 2, 0), WHITE / white, order="C").astype(np.float32)
-    black, span = (16, 219) if both_colour else (0, WHITE)
-    luma = values.reshape(-1, 3) @ (np.array(LUMA_WEIGHTS) * span / white) + black
-    if rounded:
-        luma = np.floor(luma + (0.5 + 1e-9))  # halves go up, as in MATLAB
-    return luma.astype(np.float32).reshape(1, *image.shape[:2])
+        planes = np.multiply(np.moveaxis(values, 2, 0), span / white, order="C", dtype=np.float64)
+        return (planes + black).astype(np.float32)
+    luma = np.empty((1, *image.shape[:2]), np.float32)
+    colours = np.require(values, np.uint8 if values.dtype == np.uint8 else np.float64, ["C", "W"])
+    _weigh(colours.reshape(-1), np.array(LUMA_WEIGHTS) * span / white, black, rounded, luma.reshape(-1))
+    return luma
 
 
-def _similarity(ours: Plane, true: Plane) -> Plane:
+@compiled
+def _weigh(colours: Array, weights: Array, black: float, rounded: bool, luma: Array) -> None:
+    """``luma = colours.reshape(-1, 3) @ weights + black``. Rounding sends halves up, as MATLAB does."""
+    red, green, blue = weights[0], weights[1], weights[2]
+    for at in range(luma.size):
+        value = red * peek(colours, 3 * at) + green * peek(colours, 3 * at + 1)
+        value += blue * peek(colours, 3 * at + 2) + black
+        poke(luma, at, np.float32(np.floor(value + (0.5 + 1e-9)) if rounded else value))
+
+
+def _similarity(ours: Plane, true: Plane, with_luminance: bool = True) -> Plane:
     """SSIM for all but the planes' margin.
 
     Written in their sum and difference, it needs four blurs, not five, and is exactly 1 for equal planes.
@@ -104,8 +155,11 @@ def _similarity(ours: Plane, true: Plane) -> Plane:
     total_variance = total_square - total * total + 2 * _C2
     gap *= gap
     gap_variance = gap_square - gap
+    structure = (total_variance - gap_variance) / (total_variance + gap_variance)
+    if not with_luminance:
+        return structure
     total = np.square(total + level) + 2 * _C1
-    return (total - gap) / (total + gap) * (total_variance - gap_variance) / (total_variance + gap_variance)
+    return (total - gap) / (total + gap) * structure
 
 
 @lru_cache(maxsize=64)

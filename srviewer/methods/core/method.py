@@ -61,6 +61,10 @@ class Method:
     """Departures from the defaults, which are the preset ``Best``."""
     model_format: ModelFormat | None = None
     """Set if it has a parameter ``model``, for a file of the user's."""
+    runs_files: tuple[str, ...] = ()
+    """The endings of other programs' files, if all it does is run one. Its first parameter is the file."""
+    runs_code: bool = False
+    """Whether it runs Python that is not ours, which can change unseen."""
     training: Training | None = None
     warm_ups: tuple[Values, ...] = ()
     """Settings that between them call each of its compiled functions."""

@@ -77,6 +77,21 @@ class MethodSpec:
         return {name: Path(value) for name, value in chosen.items() if value and isinstance(value, str)}
 
     @property
+    def title(self) -> str:
+        """A method that only runs a file is called after that."""
+        files = list(self.files.values()) if self.method.runs_files else []
+        return files[0].stem if files else self.method.title
+
+    @property
+    def script(self) -> Path | None:
+        """The Python file that it would run."""
+        return (
+            next(iter(self.files.values()), None)
+            if self.method.runs_code and self.method.runs_files
+            else None
+        )
+
+    @property
     def scales(self) -> tuple[int, ...]:
         """The steps that it can take. A user's model has only one, and is opened to find it."""
         if self.model and self.method.model_format:
@@ -111,7 +126,7 @@ class MethodSpec:
             return str(self.preset).lower()
         changes = []
         for entry, value in zip(describe(self.parameters), self.values.values(), strict=True):
-            if value == entry.default:
+            if value == entry.default or (entry.kind == "file" and self.method.runs_files):
                 continue
             if entry.kind == "file":
                 changes.append(Path(value).name if isinstance(value, str) else entry.label.lower())

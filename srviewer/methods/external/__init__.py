@@ -1,1 +1,1 @@
-"""Methods that run someone else's network."""
+"""Methods that run someone else's network or function."""

@@ -1,1 +1,1 @@
-"""The paper figure: the whole image with coloured boxes, and a row of enlarged crops for each box."""
+"""The paper figure: each image with coloured boxes, and a row of enlarged crops for each box."""

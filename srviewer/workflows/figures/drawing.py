@@ -15,8 +15,6 @@ from srviewer.workflows.figures.content import Content
 from srviewer.workflows.figures.layout import Page, lay_out
 
 FORMATS = ("pdf", "png", "svg")
-PAGE_INCHES = 7.0
-"""The width of the text on a two-column page."""
 _STYLE = {
     "pdf.fonttype": 42,  # TrueType: publishers refuse Type 3 fonts
     "svg.fonttype": "none",  # text stays text
@@ -39,7 +37,7 @@ def figure_format(path: Path) -> str:
 def save_figure(
     content: Content, path: Path, *, overwrite: bool = False, progress: Progress = no_progress
 ) -> None:
-    if is_one_of(path, content.files):
+    if is_one_of(path, (file for scene in content.scenes for file in scene.files)):
         raise SrviewerError(
             f"{path.name} already exists, and the figure is made from it. Choose another name."
         )
@@ -57,7 +55,7 @@ def draw(page: Page, kind: str) -> bytes:
     from matplotlib.patches import Rectangle
     from matplotlib.textpath import text_to_path
 
-    dpi = round(page.width / PAGE_INCHES)
+    dpi = round(page.width / page.inches) if kind == "png" else page.width / page.inches
     points = 72 / dpi
 
     def shares(place: Region) -> tuple[float, float, float, float]:

@@ -106,14 +106,15 @@ def test_a_folder_run_waits_for_a_pane_and_the_status_bar_names_the_pane(
     gate.clear()
     tick(window, "vq")
     answer(photo.parent)
-    window.action("Evaluate a folder…").trigger()
+    window.action("Open a dataset…").trigger()
+    qtbot.waitUntil(lambda: any("Scoring" in task.label for task in window.scheduler.tasks))
     qtbot.waitUntil(lambda: window.status.activity.text() == "VQ predictor and 1 more")
-    assert [(task.waiting, task.done) for task in window.scheduler.tasks if "Evaluating" in task.label] == [
+    assert [(task.waiting, task.done) for task in window.scheduler.tasks if "Scoring" in task.label] == [
         (True, 0)
     ]
     gate.set()
     settle(window)
-    assert len(window.dock("evaluation").content.means.shown.rows) == 3
+    assert len(window.dock("scores").content.dataset.means.shown.rows) == 3
 
 
 def test_opening_another_image_in_mid_run_shows_only_that_image(gate, window, settle, drop, photo):

@@ -92,7 +92,7 @@ def test_the_first_releases_settings_reopen_every_dock(make_window, tmp_path):
     (tmp_path / "settings").mkdir()
     shutil.copy(Path(__file__).with_name("settings-0.1.json"), tmp_path / "settings" / "settings.json")
     window = make_window()
-    assert len([dock for dock in window.docks if dock.isVisible()]) == 13
+    assert len([dock for dock in window.docks if dock.isVisible()]) == 11  # three of its 13 are now one
     assert [dock.windowTitle() for dock in window.docks if dock.on_show] == ["Methods", "Sweep"]
 
 

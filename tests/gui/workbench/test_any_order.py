@@ -13,7 +13,7 @@ from srviewer.imaging.files import write_image
 
 ENTRIES = [
     *("Difference", "SSIM map", "Added detail", "Which is closer", "Show me where they differ", "Loupe"),
-    *("Line profile", "Spectrum", "Region scores", "Figure", "Draw a region to score"),
+    *("Line profile", "Spectrum", "Scores", "Figure", "Draw a region to score"),
     *("Draw a box for the figure", "Cancel", "Fit", "Wipe", "Grid", "Pane 2"),
 ]
 

@@ -84,8 +84,8 @@ def test_an_onnx_model_becomes_a_method_at_its_own_scale(
     expected = window.comparison.source.input.repeat(3, axis=0).repeat(3, axis=1)
     np.testing.assert_array_equal(window.comparison.pane("onnx").result.pixels, expected)
     answer(repeater(tmp_path / "second.onnx", 3))
-    choose(window, "Load an ONNX model…")
-    assert "first.onnx" in window.comparison.pane("pinned-1").title
+    choose(window, "Add a method from a file…")
+    assert [window.comparison.pane(name).title for name in ("pinned-1", "onnx")] == ["first", "second"]
     drop(window, repeater(tmp_path / "huge.onnx", 8))
     settle(window)
     assert "not ×2, ×3 or ×4" in window.banner.text
@@ -108,8 +108,7 @@ def test_the_exported_figure_is_the_preview_and_the_commands(
     np.testing.assert_array_equal(exported, read(photo.with_name("command.png")))
     np.testing.assert_array_equal(exported, picture_from(view.preview.image).pixels)
     width = view.preview.image.width()
-    view.columns.menu().aboutToShow.emit()
-    view.columns.menu().actions()[0].trigger()
+    view.columns.item(0).setCheckState(Qt.CheckState.Unchecked)
     settle(window)
     assert 0 < view.preview.image.width() < width
     click(view.remove_button)
@@ -120,7 +119,7 @@ def test_a_comparison_reopens_in_a_new_window_after_a_move(
     window, make_window, photo, theirs, tmp_path, answer, press, choose
 ):
     answer(theirs)
-    choose(window, "Add an outside result…")
+    choose(window, "Add a method from a file…")
     window.comparison.change(boxes=(Region(1, 2, 30, 40),))
     window.comparison.look(camera=Camera(40, 30, 5))
     answer(tmp_path / "study v1.2")
@@ -132,12 +131,12 @@ def test_a_comparison_reopens_in_a_new_window_after_a_move(
         saved = path.rename(tmp_path / "moved" / path.name)
     second = make_window()
     answer(saved)
-    press(second, Qt.Key.Key_O, CONTROL | SHIFT)
+    press(second, Qt.Key.Key_O, CONTROL)
     assert ([(pane.title, pane.score) for pane in second.comparison.panes], second.comparison.view) == before
     assert second.comparison.setup.boxes == (Region(1, 2, 30, 40),) and not second.banner.text
     Image.new("RGB", (128, 96)).save(saved.with_name("theirs.png"))
     answer(saved)
-    choose(second, "Open comparison…")
+    choose(second, "Open…")
     assert "theirs.png has changed" in second.banner.text
 
 

@@ -7,7 +7,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog
 
 from srviewer.comparison.camera import Camera
-from srviewer.gui.panels.scores_panel import ProtocolControls
+from srviewer.gui.panels.protocol_controls import ProtocolControls
+from srviewer.gui.workbench.scores_panel import Scope
 from srviewer.imaging.degradation import degrade
 from srviewer.workflows.upscaling import upscale
 
@@ -24,22 +25,23 @@ def psnr_and_ssim(window):
 def test_visible_and_drawn_regions_are_scored_beside_the_whole(
     window, choose, press, settle, drag_pane, click, reference_scores
 ):
-    choose(window, "Region scores")
-    view, (result, truth) = window.dock("region").content, pair(window)
+    choose(window, "Scores")
+    view, (result, truth) = window.dock("scores").content, pair(window)
+    click(view.scopes.buttons[Scope.REGION])
     for x in range(50, 65):
         window.comparison.look(camera=Camera(x, 48, 10))
     settle(window)
     seen = window.comparison.visible_region.slices
-    assert view.table.shown.rows[0][1:3] == reference_scores(result[seen], truth[seen])
-    assert view.table.shown.rows[0][4:6] == reference_scores(result, truth, 2)
+    assert view.table.shown.rows[0][1:4:2] == reference_scores(result[seen], truth[seen])
+    assert view.table.shown.rows[0][5:7] == reference_scores(result, truth, 2)
     window.comparison.look(camera=None)
     press(window, Qt.Key.Key_R)
     drag_pane(window, "truth", (69.5, 59.5), (20.5, 30.5))
     settle(window)
-    assert view.table.shown.rows[0][1:3] == reference_scores(result[30:60, 20:70], truth[30:60, 20:70])
+    assert view.table.shown.rows[0][1:4:2] == reference_scores(result[30:60, 20:70], truth[30:60, 20:70])
     click(view.table.copy_buttons["Markdown"])
     copied = QGuiApplication.clipboard().text()
-    assert all(part in copied for part in ("Region PSNR", "Whole PSNR", "Drawn region: 50 × 30 at 20, 30"))
+    assert all(part in copied for part in ("Whole PSNR", "Drawn region: 50 × 30 at 20, 30"))
 
 
 def test_a_region_can_be_chosen_or_given_up_from_the_keyboard(window, press):
@@ -49,11 +51,11 @@ def test_a_region_can_be_chosen_or_given_up_from_the_keyboard(window, press):
     assert len(window.viewer.tools) == tools
     press(window, Qt.Key.Key_R)
     press(window, Qt.Key.Key_Return)
-    assert window.dock("region").content.place.text() == "Drawn region: 49 × 49 at 40, 24"
+    assert window.dock("scores").content.status.text().startswith("Drawn region: 49 × 49 at ")
 
 
 def test_the_protocol_can_be_changed_and_put_back(window, choose, settle, click, reference_scores):
-    choose(window, "Scoring protocol…")
+    choose(window, "Scores")
     controls = window.findChild(ProtocolControls)
     QTest.keyClick(controls.channel, Qt.Key.Key_Down)
     QTest.keyClick(controls.border, Qt.Key.Key_Up)
@@ -98,17 +100,19 @@ def test_a_folder_is_evaluated_and_a_row_opens_its_image(
         expected[name] = reference_scores(upscale(small, scale, "bilinear"), truth, scale)
     (truths / "broken.png").write_text("no image")
     answer(folder)
-    choose(window, "Evaluate a folder…")
-    view = window.dock("evaluation").content
+    choose(window, "Open a dataset…")
+    view = window.dock("scores").content.dataset
     assert "broken.png" in window.banner.text
-    assert view.means.shown.rows[0][1:3] == pytest.approx(
+    assert view.means.shown.rows[0][2::4] == pytest.approx(
         np.mean([e.expected for e in expected.values()], 0), abs=1e-4
     )
-    window.comparison.change(scale=4)
     view.images.horizontalHeader().setSortIndicator(0, Qt.SortOrder.DescendingOrder)
     first_row = view.images.visualItemRect(view.images.item(0, 0)).center()
     QTest.mouseClick(view.images.viewport(), Qt.MouseButton.LeftButton, pos=first_row)
     settle(window)
     assert window.comparison.source.name == "b.png"
     assert psnr_and_ssim(window) == expected["b.png"]
-    assert view.images.shown.rows[0][1] == window.comparison.pane("bilinear").score.psnr
+    assert (
+        view.images.shown.rows[0][1]
+        == window.comparison.pane("backprojection").score.psnr - window.comparison.baseline.psnr
+    )
