@@ -49,8 +49,13 @@ def telling_names(folder: Path, datasets: Collection[str] = ()) -> list[str]:
         is_bare_role = is_role(name) and not re.search(r".[_-][hl]r$", name, re.IGNORECASE)
         if not (is_structural(name) or is_bare_role or dataset_key(name) in keys):
             break
-    # A lone "results" is called that, and not after whatever folder it happens to lie in.
-    return names[:1] if _PLAIN_FOLDER.fullmatch(names[0]) and len(names) == 2 and datasets else names
+    return names
+
+
+def title_of_results(folder: Path, datasets: Collection[str]) -> str:
+    """SwinIR, for SwinIR/Set5/x4. One called "results" keeps that name, since it could lie anywhere."""
+    names = telling_names(folder, datasets)
+    return names[0] if _PLAIN_FOLDER.fullmatch(names[0]) else names[-1]
 
 
 def unique_titles(titles: Iterable[tuple[str, Path | None]]) -> list[str]:

@@ -34,8 +34,7 @@ class ResultFolder:
         return cls(path, tuple(list_images(path, recursive=recursive)))
 
     def title(self, datasets: Collection[Dataset]) -> str:
-        """SwinIR, for SwinIR/Set5/x4."""
-        return names.telling_names(self.path, [dataset.name for dataset in datasets])[-1]
+        return names.title_of_results(self.path, [dataset.name for dataset in datasets])
 
     def matches(self, dataset: Dataset, scale: int | None) -> Matches:
         """The files that could be each case's result, at one scale or at any. Cases with none are absent."""
