@@ -55,9 +55,10 @@ class _TwoColumns(QListWidget):
 
 
 def _origin(extra: Pinned | Outside) -> str:
+    """What the panel says of a method that the user brought. Other extra panes are not listed."""
     if isinstance(extra, Pinned):
-        return extra.spec.method.summary
-    return "A folder of results, matched to each image by name."
+        return extra.spec.method.summary if extra.spec.method.runs_files and extra.spec.files else ""
+    return "A folder of results, matched to each image by name." if extra.folder else ""
 
 
 class MethodPanel(QWidget):
@@ -143,11 +144,7 @@ class MethodPanel(QWidget):
                 bool(method.runs_files) and not (spec and spec.files) and name not in setup.methods
             )
             item.setCheckState(Qt.CheckState.Checked if name in setup.methods else Qt.CheckState.Unchecked)
-        brought = {
-            e.id: e
-            for e in setup.extras
-            if (e.folder if isinstance(e, Outside) else e.spec.method.runs_files)
-        }
+        brought = {extra.id: extra for extra in setup.extras if _origin(extra)}
         taken = {extra.id for extra in setup.extras}
         for pane_id, (_, item) in list(self.added.items()):
             if pane_id not in brought and (pane_id in taken or item.checkState() == Qt.CheckState.Checked):

@@ -37,7 +37,7 @@ def screen(window, pane_id):
 
 def test_a_newcomer_sees_none_of_the_workbench(window):
     assert window.findChild(MapBar) is None
-    assert all(window.dock(name).content is None for name in ("profile", "spectrum", "region", "figure"))
+    assert all(window.dock(name).content is None for name in ("profile", "spectrum", "scores", "figure"))
 
 
 def test_d_shows_error_maps_on_one_scale_with_a_gain(window, press, settle, luma):
