@@ -109,6 +109,26 @@ def test_jpeg_xl_knows_whether_it_was_lossy(tmp_path, photo, quality):
     assert format_for(path).quality_for(SaveOptions(), read_image(path).metadata) == (quality and 90)
 
 
+def test_the_further_frames_of_a_jpeg_xl_are_mentioned(tmp_path, photo):
+    (tmp_path / "a.jxl").write_bytes(imagecodecs.jpegxl_encode(np.stack([photo, ~photo]), effort=1))
+    assert "further frames" in read_image(tmp_path / "a.jxl").notes[0]
+
+
+def test_too_large_a_jpeg_xl_is_refused_from_its_header(tmp_path):
+    square = 2 << 1 | 19_999 << 3 | 1 << 21 | 1 << 24  # a height in 18 bits, the ratio 1:1, and all defaults
+    (tmp_path / "a.jxl").write_bytes(b"\xff\x0a" + square.to_bytes(200, "little"))
+    with pytest.raises(SrviewerError, match=r"20000×20000.*would fit"):
+        read_image(tmp_path / "a.jxl")
+
+
+@pytest.mark.parametrize("lossless", [False, True])
+def test_an_animated_webp_knows_whether_it_was_lossy(tmp_path, photo, lossless):
+    first, second = Image.fromarray(photo), Image.fromarray(~photo)
+    first.save(tmp_path / "a.webp", save_all=True, append_images=[second], lossless=lossless)
+    picture = read_image(tmp_path / "a.webp", 1)
+    assert (picture.metadata.lossy, picture.notes) == (not lossless, [])
+
+
 def test_tiff_is_compressed(tmp_path, photo):
     write_image(tmp_path / "a.tif", photo)
     assert (tmp_path / "a.tif").stat().st_size < 0.8 * photo.nbytes
@@ -181,8 +201,6 @@ def test_more_than_eight_bits_stay(tmp_path, photo):
     deep = photo * np.uint16(16)
     files = {
         "a.avif": imagecodecs.avif_encode(deep, 100, bitspersample=12, speed=10),
-        "a.jpg": imagecodecs.jpeg8_encode(deep, 100, bitspersample=12, subsampling="444"),
-        "lossless.jpg": imagecodecs.jpeg8_encode(deep, lossless=True, bitspersample=12),
         "a.jxl": imagecodecs.jpegxl_encode(deep, lossless=True, bitspersample=12),
         "a.ppm": b"P6 # a remark\n120 96 4095\n" + deep.astype(">u2").tobytes(),
     }
@@ -193,14 +211,30 @@ def test_more_than_eight_bits_stay(tmp_path, photo):
         assert np.abs(pixels * (4095 / 65535) - deep).mean() < 1, name
 
 
-def test_a_lossless_jpeg(tmp_path, photo):
-    (tmp_path / "a.jpg").write_bytes(imagecodecs.jpeg8_encode(photo, lossless=True))
+def test_a_rare_kind_of_jpeg_is_refused_and_not_called_damaged(tmp_path, photo):
+    deep, plain = photo * np.uint16(16), imagecodecs.jpeg8_encode(photo)
+    for data in (
+        imagecodecs.jpeg8_encode(deep, bitspersample=12),
+        imagecodecs.jpeg8_encode(deep, lossless=True, bitspersample=12),
+        imagecodecs.jpegls_encode(photo),
+        plain.replace(b"\xff\xc0", b"\xff\xc5", 1),  # hierarchical
+    ):
+        (tmp_path / "a.jpg").write_bytes(data)
+        with pytest.raises(SrviewerError, match="not supported"):
+            read_image(tmp_path / "a.jpg")
+
+
+@pytest.mark.parametrize("unused_table", [b"", b"\xff\xdb\0\x43\0" + b"\1" * 64])
+def test_a_lossless_jpeg(tmp_path, photo, unused_table):
+    data = imagecodecs.jpeg8_encode(photo, lossless=True)
+    (tmp_path / "a.jpg").write_bytes(data[:2] + unused_table + data[2:])
     np.testing.assert_array_equal(read_image(tmp_path / "a.jpg").pixels, photo)
     assert read_thumbnail(tmp_path / "a.jpg", 10).shape == (8, 10, 3)
 
 
-def test_a_jpeg_with_a_piece_missing_is_not_shown_in_part(tmp_path, photo):
-    data = encode_image(photo, format_for("a.jpg"))
+@pytest.mark.parametrize("stray", [b"", b"\0\0\0"])
+def test_a_jpeg_with_a_piece_missing_is_not_shown_in_part(tmp_path, photo, stray):
+    data = encode_image(photo, format_for("a.jpg")).replace(b"\xff\xdb", stray + b"\xff\xdb", 1)
     (tmp_path / "a.jpg").write_bytes(data[: len(data) // 2] + data[-200:])
     with pytest.raises(SrviewerError, match="damaged"):
         read_image(tmp_path / "a.jpg")

@@ -78,11 +78,12 @@ def test_patches_are_put_together_as_pillow_does_it(tmp_path, bouncing, disposal
             np.testing.assert_allclose(file.read(index).pixels, expected[index], atol=1)
 
 
-def test_bookmarks_lead_to_the_same_frames(tmp_path):
+@pytest.mark.parametrize("suffix", ANIMATED)
+def test_bookmarks_lead_to_the_same_frames(tmp_path, suffix):
     frames = np.zeros((20, 4, 40, 3), np.uint8)
     for number in range(20):
         frames[number:, :, 2 * number] = 255
-    path, bookmarks = animate(tmp_path / "a.gif", frames, disposal=1), {}
+    path, bookmarks = animate(tmp_path / f"a.{suffix}", frames, disposal=int(suffix == "gif")), {}
     for index in (19, 9, 8, 0, 12, 3):
         with open_image(path, bookmarks) as file:
             np.testing.assert_array_equal(file.read(index).pixels, frames[index])
@@ -93,6 +94,34 @@ def test_transparency_that_begins_late_in_a_gif_is_kept(tmp_path, bouncing):
     bouncing[0] = (9, 9, 9, 255)
     with open_image(animate(tmp_path / "a.gif", bouncing)) as file:
         np.testing.assert_array_equal([file.read(index).pixels for index in range(4)], bouncing)
+
+
+def test_a_palette_whose_first_colour_is_solid_is_cleared_and_blended_by_colour(tmp_path):
+    frames = [Image.new("P", (4, 4), index) for index in (0, 1, 2)]
+    for frame in frames:
+        frame.putpalette([255, 0, 0, 255, 255, 255, 0, 0, 255])
+    settings = {"transparency": bytes([255, 51, 0]), "blend": 1, "disposal": [0, 1, 0]}
+    frames[0].save(tmp_path / "a.png", save_all=True, append_images=frames[1:], **settings)
+    with open_image(tmp_path / "a.png") as file:
+        shown = [tuple(file.read(index).pixels[0, 0]) for index in range(3)]
+    assert shown == [(255, 0, 0, 255), (255, 51, 51, 255), (0, 0, 0, 0)]
+
+
+def test_the_colours_of_a_transparent_gif_hold_still(tmp_path, photo):
+    frames = np.stack([np.dstack([photo, np.full(photo.shape[:2], 255, np.uint8)])] * 3)
+    for number, frame in enumerate(frames):  # a moving hole, so that each frame is painted anew
+        frame[:20, 20 * number : 20 * number + 20] = 0
+    upscale_file(animate(tmp_path / "in.png", frames), tmp_path / "out.gif", 2, "nearest")
+    first, *rest = (frame[40:] for frame in played(tmp_path / "out.gif")[0])
+    np.testing.assert_array_equal(rest, [first] * 2)
+
+
+def test_a_gif_keeps_its_comment(tmp_path, bouncing):
+    upscale_file(
+        animate(tmp_path / "in.gif", bouncing, comment="A" * 300), tmp_path / "out.gif", 2, "nearest"
+    )
+    with Image.open(tmp_path / "out.gif") as result:
+        assert result.info["comment"] == b"A" * 300
 
 
 def test_a_cut_animation_is_refused(tmp_path, photo):

@@ -54,6 +54,7 @@ class FormatReader(ABC):
 
     def __init__(self, stream: BinaryIO) -> None:
         self.stream, self.length = stream, os.fstat(stream.fileno()).st_size
+        self.blocks = Metadata()
         self.left_out: list[str] = []
         """Such as ``gain map``."""
         self.converted_from = ""
@@ -64,11 +65,11 @@ class FormatReader(ABC):
         """With straight alpha, in an array that the caller may keep and change."""
 
     def metadata(self, index: int) -> Metadata:
-        return Metadata()
+        return self.blocks
 
     def orientation(self, index: int) -> int:
         """As Exif numbers it."""
-        return 1
+        return self.blocks.orientation
 
     def preview(self, side: int) -> Array:
         """The first frame, smaller if that is quicker, but no smaller than ``side``."""

@@ -1,5 +1,7 @@
 """From a file to upright pixels with straight alpha, at the file's own depth."""
 
+import errno
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,11 +14,14 @@ import numpy as np
 from srviewer.errors import SrviewerError
 from srviewer.imaging.arrays import Array, Image, Levels
 from srviewer.imaging.display import to_display
-from srviewer.imaging.files.contents import FormatReader, Picture, Unreadable
+from srviewer.imaging.files.contents import FormatReader, Picture, Unreadable, unsupported
 from srviewer.imaging.files.formats import PathLike, format_of
 from srviewer.imaging.files.metadata import held_type
 from srviewer.imaging.limits import require_readable
 from srviewer.imaging.preparation import data_levels
+
+_BEYOND_THE_LIBRARY = re.compile(r"Unsupported (?!marker)|cannot handle|Sorry, |loading plugin")
+"""How the libraries refuse a sound file."""
 
 
 class Header(NamedTuple):
@@ -151,6 +156,9 @@ def _explaining(path: Path) -> Iterator[None]:
     except (SrviewerError, MemoryError, ImportError):
         raise
     except Exception as error:  # each decoder has its own, and a parser meets bad bytes in any number of ways
-        from_system = isinstance(error, OSError) and error.strerror and error.errno != 22
-        reason = error.strerror.lower() if from_system else "it is cut short or damaged"  # type: ignore
+        reason = "it is cut short or damaged"
+        if isinstance(error, OSError) and error.strerror and error.errno != errno.EINVAL:
+            reason = error.strerror.lower()
+        elif _BEYOND_THE_LIBRARY.search(str(error)):
+            reason = str(unsupported("this rare kind of file"))
         raise SrviewerError(f"Cannot open {path}: {reason}.") from error

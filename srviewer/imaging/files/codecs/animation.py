@@ -1,4 +1,7 @@
-"""GIF, PNG and WebP all store an animation as patches that are painted on a canvas in turn."""
+"""GIF, PNG and WebP all store an animation as patches that are painted on a canvas in turn.
+
+Pillow loses a GIF's transparency that begins late, blends a PNG palette's indices, and has no bookmarks.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -29,16 +32,12 @@ class PatchReader(FormatReader):
     """Reading in order paints each patch once. Going back starts again, from a bookmark if there is one."""
 
     patches: list[Patch]
-    blocks: Metadata
     _painted = 0
 
     def metadata(self, index: int) -> Metadata:
         if len(self.patches) == 1:
             return replace(self.blocks, plays=None)
         return replace(self.blocks, duration=self.patches[index].duration)
-
-    def orientation(self, index: int) -> int:
-        return self.blocks.orientation
 
     def decode(self, index: int) -> Array:
         shape, sample_type = self.frames[0][:2]

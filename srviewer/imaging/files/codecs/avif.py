@@ -6,16 +6,14 @@ from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
-import PIL.Image
 from PIL.AvifImagePlugin import AvifImageFile
 
 from srviewer.imaging.arrays import Array
 from srviewer.imaging.files.codecs.animation import Clock
 from srviewer.imaging.files.codecs.boxes import boxes
-from srviewer.imaging.files.contents import FormatReader, Frame, Output, full_range
+from srviewer.imaging.files.codecs.pillow import PillowReader, as_pillow
+from srviewer.imaging.files.contents import Frame, Output, full_range
 from srviewer.imaging.files.metadata import Metadata
-from srviewer.imaging.files.metadata.exif import Exif
-from srviewer.imaging.limits import lenient_pillow
 from srviewer.runtime.parallel import thread_count
 
 _SPEED = 9
@@ -23,48 +21,44 @@ _SPEED = 9
 _IDENTITY_MATRIX = 0
 
 
-class Reader(FormatReader):
+class Reader(PillowReader):
+    plugin = AvifImageFile
+
     def __init__(self, stream: BinaryIO) -> None:
         super().__init__(stream)
-        self._data = stream.read()
-        with lenient_pillow():
-            self._image = image = AvifImageFile(io.BytesIO(self._data))
-        depth = next((self._data[at + 2] for kind, at in _properties(self._data) if kind == b"av1C"), 0)
-        self._bits = 8 if image.n_frames > 1 or not depth & 0x40 else 12 if depth & 0x20 else 10
-        shape = image.height, image.width, len(image.getbands())
-        self.frames = [Frame(shape, "uint8" if self._bits == 8 else "uint16")] * image.n_frames
-        self.left_out += ["gain map"] * (b"tmap" in self._data[: int.from_bytes(self._data[:4])])
-        self.left_out += ["bits beyond 8"] * bool(depth & 0x40 and self._bits == 8)
-        self._exif = Exif.parse(image.info.get("exif"))
+        self._data = data = self.bytes_at(0)
+        shape, still = self.frames[0].shape, len(self.frames) == 1
+        depth = next((data[at + 2] for kind, at in _properties(data) if kind == b"av1C"), 0)
+        self._bits = 8 if not (still and depth & 0x40) else 12 if depth & 0x20 else 10
+        if self._bits > 8:
+            self.frames = [Frame(shape, "uint16")]
+        self.left_out += ["gain map"] * (b"tmap" in data[: int.from_bytes(data[:4])])
+        self.left_out += ["bits beyond 8"] * bool(depth & 0x40 and not still)
+        primaries, transfer, matrix = data[at + 1 : at + 6 : 2] if (at := _code_points(data)) else (2, 2, 2)
+        blocks = self.blocks.with_code_points(primaries, transfer, grey=shape[2] < 3)
+        self.blocks = replace(blocks, lossy=matrix != _IDENTITY_MATRIX)
 
     def orientation(self, index: int) -> int:
-        return self._exif.orientation or 1  # Pillow puts the boxes' own turn there
-
-    def decode(self, index: int) -> Array:
-        if self._bits > 8:
-            import imagecodecs
-
-            pixels = np.atleast_3d(full_range(imagecodecs.avif_decode(self._data), 2**self._bits - 1))
-            return pixels[..., [0, 0, 0, 1]] if pixels.shape[2] == 2 < self.frames[0].shape[2] else pixels
-        with lenient_pillow():
-            self._image.seek(index)
-            return np.array(self._image)
+        return self.blocks.exif.orientation or 1  # Pillow puts the boxes' own turn there
 
     def metadata(self, index: int) -> Metadata:
-        info, at = self._image.info, _code_points(self._data)
-        primaries, transfer, matrix = self._data[at + 1 : at + 6 : 2] if at else (2, 2, 2)
-        metadata = Metadata(info.get("icc_profile"), exif=self._exif, xmp=info.get("xmp", b""))
-        metadata = metadata.with_code_points(primaries, transfer, grey=self.frames[0].shape[2] < 3)
-        if len(self.frames) > 1:
-            metadata = replace(metadata, plays=0, duration=info.get("duration", 0))
-        return replace(metadata, lossy=matrix != _IDENTITY_MATRIX)
+        """Pillow knows the duration only of the frame that it decoded last."""
+        return replace(self.blocks, duration=self.image.info.get("duration", 0) * (len(self.frames) > 1))
+
+    def decode(self, index: int) -> Array:
+        if self._bits == 8:
+            return super().decode(index)
+        import imagecodecs
+
+        pixels = np.atleast_3d(full_range(imagecodecs.avif_decode(self._data), 2**self._bits - 1))
+        return pixels[..., [0, 0, 0, 1]] if pixels.shape[2] == 2 < self.frames[0].shape[2] else pixels
 
 
 def write(stream: BinaryIO, output: Output) -> None:
     images, durations, clock = [], [], Clock(1)
     for picture in output.pictures:  # the encoder takes all the frames at once
         pixels, metadata = picture.pixels, picture.metadata
-        images.append(PIL.Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels))
+        images.append(as_pillow(pixels))
         durations.append(max(clock.ticks(metadata.duration), 1))
     if len(images) > 1 and metadata.plays:
         output.notes.append("The AVIF repeats for ever, though its source does not.")
@@ -99,7 +93,7 @@ def _properties(data: bytes, start: int = 0, end: int | None = None) -> Iterator
 
 
 def _code_points(data: bytes) -> int:
-    """Where they start, or 0."""
+    """Where they start, or 0. They mark HDR and wide colour, and neither binding gives them."""
     return next(
         (at + 4 for kind, at in _properties(data) if kind == b"colr" and data[at : at + 4] == b"nclx"), 0
     )

@@ -1,15 +1,18 @@
-"""BMP, through Pillow, which knows only a few of the masks that pack colours into 16 or 32 bits."""
+"""BMP, through Pillow.
+
+Masks that pack a colour into a word are applied here: Pillow refuses most, and imagecodecs garbles some.
+"""
 
 import io
 import struct
 from typing import BinaryIO
 
 import numpy as np
-import PIL.Image
 from PIL.BmpImagePlugin import BmpImageFile
 
 from srviewer.imaging.arrays import Array
-from srviewer.imaging.files.contents import FormatReader, Frame, Output, full_range, unsupported
+from srviewer.imaging.files.codecs.pillow import as_pillow
+from srviewer.imaging.files.contents import FormatReader, Frame, Output, full_range
 from srviewer.imaging.files.metadata import Metadata
 from srviewer.imaging.files.metadata.exif import INCH, NO_UNIT
 from srviewer.imaging.limits import lenient_pillow
@@ -23,13 +26,11 @@ class Reader(FormatReader):
         super().__init__(stream)
         fields = _HEADER.unpack(stream.read(_HEADER.size).ljust(_HEADER.size, b"\0"))
         self._start, length, width, self._height, self._bits, compression, across, down = fields[:8]
-        self._metadata, self._masks = Metadata(), []
+        self._masks = []
         if length >= 40:
             embedded = length >= 124 and fields[12] == b"DEBM"
-            metadata = Metadata(self.bytes_at(14 + fields[13], fields[14]) if embedded else None)
-            self._metadata = metadata.with_resolution(
-                round(across * 0.0254, 1), round(down * 0.0254, 1), INCH
-            )
+            blocks = Metadata(self.bytes_at(14 + fields[13], fields[14]) if embedded else None)
+            self.blocks = blocks.with_resolution(round(across * 0.0254, 1), round(down * 0.0254, 1), INCH)
         if length >= 40 and compression in (_MASKS, _MASKS_WITH_ALPHA) and self._bits in (16, 32):
             alpha = fields[11] * (length >= 56 or compression == _MASKS_WITH_ALPHA)
             self._masks = list(fields[8 : 12 if alpha else 11])
@@ -42,17 +43,9 @@ class Reader(FormatReader):
             ]
             return
         stream.seek(0)
-        try:
-            with lenient_pillow():
-                self._image = BmpImageFile(stream)
-        except OSError as error:
-            if str(error).startswith("Unsupported"):
-                raise unsupported("this rare kind of BMP") from error
-            raise
+        with lenient_pillow():
+            self._image = BmpImageFile(stream)
         self.frames = [Frame((*self._image.size[::-1], 1 if self._image.mode in ("1", "L") else 3))]
-
-    def metadata(self, index: int) -> Metadata:
-        return self._metadata
 
     def decode(self, index: int) -> Array:
         (height, width, channels), sample_type = self.frames[0][:2]
@@ -76,7 +69,7 @@ class Reader(FormatReader):
 
 def write(stream: BinaryIO, output: Output) -> None:
     picture = next(output.pictures)
-    pixels, metadata, file = picture.pixels, picture.metadata, io.BytesIO()
+    metadata, file = picture.metadata, io.BytesIO()
     dpi = metadata.resolution if metadata.resolution and metadata.resolution_unit != NO_UNIT else (0, 0)
-    PIL.Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels).save(file, "BMP", dpi=dpi)
+    as_pillow(picture.pixels).save(file, "BMP", dpi=dpi)
     stream.write(file.getbuffer())

@@ -1,4 +1,4 @@
-"""GIF. Pillow codes each frame; they are put together here, since it loses transparency that begins late."""
+"""GIF. Pillow codes each frame. They are joined here, since it would hold them all, and merge repeats."""
 
 import io
 import struct
@@ -93,7 +93,7 @@ def write(stream: BinaryIO, output: Output) -> None:
         assert frame is not None
         pixels, metadata = frame
         if number == 0:
-            stream.write(_header(pixels, metadata, len(output.frames) > 1))
+            stream.writelines(_header(pixels, metadata, len(output.frames) > 1))
         # A pixel can become transparent again only by clearing, and the last frame is followed by the first.
         clears = pixels.shape[2] == 4 and (
             following is None or bool((following[0][..., 3] < pixels[..., 3]).any())
@@ -126,13 +126,10 @@ def _hard_edged(pixels: Array, notes: list[str]) -> Array:
     return result
 
 
-def _header(pixels: Array, metadata: Metadata, animated: bool) -> bytes:
-    header = b"GIF89a" + struct.pack("<HHB2x", pixels.shape[1], len(pixels), 0x70)
+def _header(pixels: Array, metadata: Metadata, animated: bool) -> list[bytes]:
+    screen = PIL.Image.new("P", pixels.shape[1::-1], "black")
+    screen.info["version"] = b"GIF89a"
+    settings: dict[str, object] = {"comment": b"\n".join(metadata.comments)}
     if animated and metadata.plays != 1:
-        header += b"!\xff\x0bNETSCAPE2.0" + struct.pack(
-            "<BBHx", 3, 1, min(max((metadata.plays or 0) - 1, 0), 65535)
-        )
-    for comment in (text.value for text in metadata.text if text.keyword == b"Comment"):
-        blocks = (comment[start : start + 255] for start in range(0, len(comment), 255))
-        header += b"!\xfe" + b"".join(bytes([len(block)]) + block for block in blocks) + b"\0"
-    return header
+        settings["loop"] = min(max((metadata.plays or 0) - 1, 0), 65535)
+    return GifImagePlugin.getheader(screen, info=settings)[0]

@@ -8,14 +8,7 @@ from typing import BinaryIO
 import numpy as np
 
 from srviewer.imaging.arrays import Array, type_white
-from srviewer.imaging.files.contents import (
-    FormatReader,
-    Frame,
-    Unreadable,
-    full_range,
-    straighten,
-    unsupported,
-)
+from srviewer.imaging.files.contents import FormatReader, Frame, Unreadable, full_range, straighten
 from srviewer.imaging.files.metadata import Metadata
 from srviewer.imaging.files.metadata.exif import Exif
 
@@ -45,13 +38,7 @@ class Reader(FormatReader):
         self.left_out += ["further pictures"] * (len(file) > 1)
 
     def decode(self, index: int) -> Array:
-        try:
-            rows = np.array(self._image)
-        except RuntimeError as error:
-            if "nsupported" in str(error) or "plugin" in str(error):
-                raise unsupported("the compression inside this HEIF file") from error
-            raise
-        pixels = full_range(rows[:, : self._image.size[0]], 2**self._bits - 1)
+        pixels = full_range(np.array(self._image)[:, : self._image.size[0]], 2**self._bits - 1)
         if self._image.premultiplied_alpha:
             straighten(pixels, type_white(pixels.dtype))
         return pixels

@@ -1,4 +1,4 @@
-"""JPEG. libjpeg-turbo codes the pixels; the segments before them are passed through."""
+"""JPEG. Pillow reads the segments. imagecodecs codes the pixels, faster and with no second copy of them."""
 
 import re
 import struct
@@ -9,144 +9,104 @@ from typing import BinaryIO
 import imagecodecs
 import numpy as np
 import simplejpeg
+from PIL.JpegImagePlugin import JpegImageFile
 
 from srviewer.imaging.arrays import Array
-from srviewer.imaging.files.contents import FormatReader, Frame, Output, full_range, unsupported
+from srviewer.imaging.files.codecs.pillow import PillowReader
+from srviewer.imaging.files.contents import Frame, Output, unsupported
 from srviewer.imaging.files.metadata import Metadata, Text, photoshop
-from srviewer.imaging.files.metadata.exif import INCH, NO_UNIT, Exif
-from srviewer.imaging.limits import lenient_pillow
+from srviewer.imaging.files.metadata.exif import CENTIMETRE, INCH, NO_UNIT, Exif
 from srviewer.imaging.profiles import inks_to_srgb
 
-_JFIF, _EXIF, _XMP = (0xE0, b"JFIF\0"), (0xE1, b"Exif\0\0"), (0xE1, b"http://ns.adobe.com/xap/1.0/\0")
-_ICC, _PICTURES, _PHOTOSHOP = (0xE2, b"ICC_PROFILE\0"), (0xE2, b"MPF\0"), (0xED, b"Photoshop 3.0\0")
-_ADOBE, _COMMENT = (0xEE, b"Adobe"), (0xFE, b"")
-_UNREMARKABLE = (
-    _JFIF,
-    _EXIF,
-    _XMP,
-    _ICC,
-    _PICTURES,
-    _PHOTOSHOP,
-    _ADOBE,
-    _COMMENT,
-    (0xE0, b"JFXX"),
-    (0xEC, b"Ducky"),
-)
+_APP1, _APP13, _COMMENT, _ROOM = 0xE1, 0xED, 0xFE, 65533
+_EXIF, _XMP, _ICC = b"Exif\0\0", b"http://ns.adobe.com/xap/1.0/\0", b"ICC_PROFILE\0"
+_PHOTOSHOP = b"Photoshop 3.0\0"
+_MARKER = re.compile(rb"\xff[\xc0-\xcf\xda-\xfe]")
+_START, _LOSSLESS, _END = b"\xff\xd8", b"\xff\xc3", b"\xff\xd9"
+_UNREMARKABLE = (_EXIF, _XMP, _ICC, _PHOTOSHOP, b"JFIF\0", b"JFXX", b"MPF\0", b"Adobe\0", b"Ducky")
 _NAMES = {
     b"urn:iso:std:iso:ts:21496": "gain map",
     b"http://ns.adobe.com/xmp/ext": "extended XMP",
     b"JP": "content credentials",
 }
-_LOSSLESS, _START_OF_SCAN, _ROOM = 0xC3, 0xDA, 65533
 _DAMAGE = re.compile(r"(?i)premature end|bad (huffman|arithmetic)|instead of RST|before marker 0xd[0-7]")
 
 
-class Reader(FormatReader):
+class Reader(PillowReader):
+    plugin = JpegImageFile
+
     def __init__(self, stream: BinaryIO) -> None:
-        super().__init__(stream)
-        self._segments = list(self._walk())
-        for marker, data in self._segments:
-            if marker in (0xC5, 0xC6, 0xC7, 0xCB, 0xCD, 0xCE, 0xCF, 0xF7):
-                raise unsupported("this rare kind of JPEG")
-            if marker in (0xC0, 0xC1, 0xC2, 0xC3, 0xC9, 0xCA):
-                self._bits, height, width, self._components = struct.unpack_from(">BHHB", data)
-                # Asked to shrink a lossless file, libjpeg writes past the end of the smaller picture.
-                self._scalable = self._bits == 8 and marker != _LOSSLESS
-        if not height or self._components not in (1, 3, 4):
-            raise unsupported("this rare kind of JPEG")
-        self.frames = [
-            Frame((height, width, min(self._components, 3)), "uint16" if self._bits > 8 else "uint8")
-        ]
-        self.converted_from = "CMYK" * (self._components == 4)
-        self._exif = Exif.parse(b"".join(self._all(_EXIF)))
-        self._xmp = b"".join(self._all(_XMP)[:1])
-        self._profile = b"".join(piece[2:] for piece in sorted(self._all(_ICC))) or None
-
-    def _walk(self) -> Iterator[tuple[int, bytes]]:
-        """The segments before the first scan. Some cameras leave stray bytes between them."""
-        self._scan = 2
-        while True:
-            flag, marker, length = struct.unpack(">BBH", self.bytes_at(self._scan, 4))
-            if flag != 0xFF or marker in (0, 0xFF):
-                self._scan += 1
-            elif marker == _START_OF_SCAN:
-                return
-            else:
-                yield marker, self.bytes_at(self._scan + 4, max(length - 2, 0))
-                self._scan += 2 + length
-
-    def _all(self, kind: tuple[int, bytes]) -> list[bytes]:
-        return [
-            data[len(kind[1]) :]
-            for marker, data in self._segments
-            if marker == kind[0] and data.startswith(kind[1])
-        ]
-
-    def orientation(self, index: int) -> int:
-        return Metadata(exif=self._exif, xmp=self._xmp).orientation
-
-    def metadata(self, index: int) -> Metadata:
+        try:
+            super().__init__(stream)
+        except SyntaxError as error:  # a whole file with no size that Pillow can find, as JPEG-LS is
+            whole = "not identified" in str(error) and self.bytes_at(self.length - 2) == _END
+            raise unsupported("this rare kind of JPEG") if whole else error from None
+        self._scan, image = stream.tell(), self.image
+        self._header = list(_segments(self.bytes_at(0, self._scan)))
+        # Asked to shrink a lossless file, libjpeg writes past the end of the smaller picture.
+        self._scalable = not any(segment.startswith(_LOSSLESS) for segment in self._header)
+        if image.mode == "CMYK":
+            self.converted_from, self.frames = "CMYK", [Frame((image.height, image.width, 3))]
+        profile = b"".join(piece[2:] for piece in sorted(self._all(_ICC)))  # Pillow misses a late one
         iptc, resources = photoshop.split(b"".join(self._all(_PHOTOSHOP)))
-        metadata = Metadata(self._profile, exif=self._exif, xmp=self._xmp, iptc=iptc)
-        comments = tuple(Text(b"Comment", comment) for comment in self._all(_COMMENT))
-        for header in self._all(_JFIF)[:1]:
-            unit, across, down = struct.unpack_from(">2xBHH", header.ljust(7, b"\0"))
-            metadata = metadata.with_resolution(across, down, unit + 1 if unit < 3 else NO_UNIT)
-        self.left_out = list(self._other_contents(metadata.xmp))
-        return replace(metadata, photoshop=resources, text=comments)
+        comments = tuple(Text(b"Comment", data) for name, data in image.applist if name == "COM")
+        across, down = image.info.get("jfif_density", (0, 0))
+        unit = {1: INCH, 2: CENTIMETRE}.get(image.info.get("jfif_unit"), NO_UNIT)
+        blocks = self.blocks.with_resolution(across, down, unit)
+        self.blocks = replace(
+            blocks, icc_profile=profile or None, iptc=iptc, photoshop=resources, text=comments
+        )
 
-    def _other_contents(self, xmp: bytes) -> Iterator[str]:
-        for marker, data in self._segments:
-            if marker >= 0xE0 and not any(
-                marker == m and data.startswith(label) for m, label in _UNREMARKABLE
-            ):
-                names = (name for label, name in _NAMES.items() if data.startswith(label))
-                yield next(names, f"APP{marker - 0xE0} segment")
-        if re.search(b"MotionPhoto|MicroVideo", xmp):
+    def _all(self, label: bytes) -> list[bytes]:
+        return [data.removeprefix(label) for _, data in self.image.applist if data.startswith(label)]
+
+    def _other_contents(self, file: bytes) -> Iterator[str]:
+        for segment, data in self.image.applist:
+            if segment != "COM" and not data.startswith(_UNREMARKABLE):
+                yield next(
+                    (_NAMES[label] for label in _NAMES if data.startswith(label)), f"{segment} segment"
+                )
+        if re.search(b"MotionPhoto|MicroVideo", self.blocks.xmp):
             yield "video"
-        for directory in self._all(
-            _PICTURES
-        ):  # previews, a gain map, a depth map, or the other eye's picture
-            listing = Exif.parse(directory)
-            entries = listing.tags[0xB002].items.tobytes() if 0xB002 in listing.tags else b""
-            kinds = np.frombuffer(entries, listing.order + "u4", len(entries) // 4)[4::4]
-            others = np.count_nonzero(kinds >> 16 & 0xFF != 1)
-            if others and re.search(b"hdrgm:|HDRGainMap|ts:21496", self.bytes_at(0)):
-                others -= 1
-                yield "gain map"
-            if others:
-                yield "second picture" if others == 1 else f"{others} further pictures"
+        listing = Exif.parse(self.image.info.get("mp"))  # of previews, maps, or the other eye's picture
+        entries = listing.tags[0xB002].items.tobytes() if 0xB002 in listing.tags else b""
+        kinds = np.frombuffer(entries, listing.order + "u4", len(entries) // 4)[4::4]
+        others = np.count_nonzero(kinds >> 16 & 0xFF != 1)
+        if others and re.search(b"hdrgm:|HDRGainMap|ts:21496", file):
+            others -= 1
+            yield "gain map"
+        if others:
+            yield "second picture" if others == 1 else f"{others} further pictures"
 
     def decode(self, index: int) -> Array:
-        # These two of the labels say what the components are.
-        needed = (
-            _segment(marker, data) for marker, data in self._segments if marker <= 0xE0 or marker == 0xEE
-        )
-        scans = self.bytes_at(self._scan)
-        if b"\xff\xd9" not in scans:
+        data = b"".join((_START, *self._header, self.bytes_at(self._scan)))
+        if data.find(_END, sum(map(len, self._header))) < 0:
             raise EOFError
-        data = b"".join((b"\xff\xd8", *needed, scans))
+        self.left_out = list(self._other_contents(data))
         if self._scalable:
-            _require_whole(data, "CMYK" if self._components == 4 else "GRAY")
-        pixels = full_range(imagecodecs.jpeg8_decode(data), 2**self._bits - 1)
-        return (
-            inks_to_srgb(~pixels, self._profile) if self._components == 4 else pixels
-        )  # as Adobe stores them
+            _require_whole(data, self.converted_from or "GRAY")
+        pixels = imagecodecs.jpeg8_decode(data)
+        if self.converted_from:
+            return inks_to_srgb(~pixels, self.blocks.icc_profile)  # Adobe stores the inks inverted
+        return pixels
 
     def preview(self, side: int) -> Array:
-        from PIL.JpegImagePlugin import JpegImageFile
-
-        if not self._scalable or self._components == 4:
+        if self.converted_from or not self._scalable:
             return self.decode(0)
-        self.stream.seek(0)
-        with lenient_pillow():
-            image = JpegImageFile(self.stream)
-            image.draft(None, (side, side))
-            return np.array(image)
+        self.image.draft(None, (side, side))
+        return super().decode(0)
+
+
+def _segments(header: bytes) -> Iterator[bytes]:
+    """Without the stray bytes that some cameras leave. libjpeg's warning of those would hide any other."""
+    start = 0
+    while marker := _MARKER.search(header, start):
+        start = marker.end() + int.from_bytes(header[marker.end() : marker.end() + 2])
+        yield header[marker.start() : start]
 
 
 def _require_whole(data: bytes, colours: str) -> None:
-    """libjpeg fills in what is missing and only warns. The other bindings drop the warning."""
+    """libjpeg fills in what is missing with grey, and only warns. Pillow and imagecodecs drop the warning."""
     try:
         simplejpeg.decode_jpeg(data, colours, min_height=1, min_width=1, strict=True)
     except ValueError as complaint:
@@ -167,22 +127,22 @@ def _segments_for(metadata: Metadata, notes: list[str]) -> Iterator[bytes]:
     across, down = (round(number) for number in metadata.resolution or (0, 0))
     fits = min(across, down) > 0 and max(across, down) < 2**16
     density = (metadata.resolution_unit >= INCH, across, down) if fits else (0, 1, 1)
-    yield _segment(0xE0, _JFIF[1] + struct.pack(">BBBHH2x", 1, 1, *density))
+    yield _segment(0xE0, b"JFIF\0" + struct.pack(">BBBHH2x", 1, 1, *density))
     exact = metadata.resolution is None or (fits and np.allclose((across, down), metadata.resolution))
     exif = bytes(metadata.exif) if metadata.exif.has_content or not exact else b""
-    xmp = metadata.xmp if len(metadata.xmp) < _ROOM - len(_XMP[1]) else re.sub(rb">\s+<", b"><", metadata.xmp)
-    blocks = [("Exif", _EXIF, exif), ("XMP", _XMP, xmp)]
-    blocks += [("comment", _COMMENT, text.value) for text in metadata.text if text.keyword == b"Comment"]
-    for name, (marker, label), block in blocks:
+    xmp = metadata.xmp if len(metadata.xmp) < _ROOM - len(_XMP) else re.sub(rb">\s+<", b"><", metadata.xmp)
+    blocks = [("Exif", _APP1, _EXIF, exif), ("XMP", _APP1, _XMP, xmp)]
+    blocks += [("comment", _COMMENT, b"", comment) for comment in metadata.comments]
+    for name, marker, label, block in blocks:
         if len(label + block) > _ROOM:
             notes.append(f"The {name} is too long for JPEG, and was left out. PNG and TIFF keep it.")
         elif block:
             yield _segment(marker, label + block)
-    pieces = _pieces(metadata.icc_profile or b"", _ROOM - len(_ICC[1]) - 2)
+    pieces = _pieces(metadata.icc_profile or b"", _ROOM - len(_ICC) - 2)
     for number, piece in enumerate(pieces, 1):
-        yield _segment(_ICC[0], _ICC[1] + bytes([number, len(pieces)]) + piece)
-    for piece in _pieces(photoshop.joined(metadata.iptc, metadata.photoshop), _ROOM - len(_PHOTOSHOP[1])):
-        yield _segment(_PHOTOSHOP[0], _PHOTOSHOP[1] + piece)
+        yield _segment(0xE2, _ICC + bytes([number, len(pieces)]) + piece)
+    for piece in _pieces(photoshop.joined(metadata.iptc, metadata.photoshop), _ROOM - len(_PHOTOSHOP)):
+        yield _segment(_APP13, _PHOTOSHOP + piece)
 
 
 def _pieces(block: bytes, length: int) -> list[bytes]:

@@ -1,4 +1,7 @@
-"""The start of a JPEG XL codestream (ISO/IEC 18181-1), which no binding reads without decoding the rest."""
+"""The start of a JPEG XL codestream (ISO/IEC 18181-1).
+
+The bindings give the size only by decoding the picture, and never say that it is lossy or animated.
+"""
 
 from srviewer.imaging.files.contents import unsupported
 

@@ -1,4 +1,4 @@
-"""Choosing a GIF's colours."""
+"""Choosing a GIF's colours. Pillow's choice differs from frame to frame, so still parts would flicker."""
 
 import numpy as np
 import PIL.Image

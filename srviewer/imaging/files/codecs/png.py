@@ -1,4 +1,4 @@
-"""PNG and animated PNG. libpng decodes the pixels; the chunks around them are passed through."""
+"""PNG and animated PNG. libpng decodes the pixels. Pillow would cut them to 8 bits, and drop chunks."""
 
 import struct
 import zlib
@@ -129,7 +129,7 @@ def _chunk(kind: bytes, data: bytes) -> bytes:
 def _deflated(pixels: Array, progress: Progress) -> list[bytes]:
     """One zlib stream, made of strips, so that all cores share the work and it can be cancelled.
 
-    Run lengths after one fixed filter are many times faster than libpng's search for the best of both.
+    libpng, with the same filter and run lengths, is about as fast on one core, and can use no more.
     """
 
     def deflate(strip: slice) -> tuple[bytes, int, int]:

@@ -1,4 +1,4 @@
-"""WebP, still or animated. libwebp codes each frame; the chunks around them are passed through."""
+"""WebP, through libwebp. Its writer of animations merges frames that repeat, so they are joined here."""
 
 import io
 import struct
@@ -8,68 +8,46 @@ from functools import partial
 from typing import BinaryIO
 
 import imagecodecs
+from PIL.WebPImagePlugin import WebPImageFile
 
 from srviewer.imaging.arrays import Array
 from srviewer.imaging.files.codecs.animation import Clock, Disposal, Patch, PatchReader, changed_part
-from srviewer.imaging.files.contents import Frame, Output
-from srviewer.imaging.files.metadata import Metadata
-from srviewer.imaging.files.metadata.exif import Exif
+from srviewer.imaging.files.codecs.pillow import PillowReader, as_pillow
+from srviewer.imaging.files.contents import Output
 
 _HAS_ALPHA, _ANIMATED = 0x10, 0x02
+_CLEARS, _REPLACES = 1, 2
 _FLAGS = {b"ICCP": 0x20, b"EXIF": 0x08, b"XMP ": 0x04}
 _PIXELS = (b"ALPH", b"VP8 ", b"VP8L")
-_CLEARS, _REPLACES = 1, 2
 
 
-class Reader(PatchReader):
+class Reader(PatchReader, PillowReader):
+    """Pillow gives the header and the blocks. To reach a frame, it would decode all those before."""
+
+    plugin = WebPImageFile
+
     def __init__(self, stream: BinaryIO) -> None:
         super().__init__(stream)
-        end = 8 + int.from_bytes(self.bytes_at(4, 4), "little")
-        kind, start = self.bytes_at(12, 4), self.bytes_at(20, 5) + stream.read(5)
-        if kind == b"VP8X":
-            width, height = (1 + size for size in _numbers(start[4:]))
-            alpha = bool(start[0] & _HAS_ALPHA)
-        elif kind == b"VP8L":
-            bits = int.from_bytes(start[1:5], "little")
-            width, height, alpha = 1 + (bits & 0x3FFF), 1 + (bits >> 14 & 0x3FFF), bool(bits >> 28 & 1)
-        else:
-            (width, height), alpha = (size & 0x3FFF for size in struct.unpack("<HH", start[6:])), False
-        self.blocks, self.patches = Metadata(), []
-        for kind, at, length in _chunks(stream, 12, end):
-            self._take(kind, at, length)
-        still = Patch(lambda: imagecodecs.webp_decode(self.bytes_at(0, end), hasalpha=alpha))
+        self.patches = []
+        for kind, length in _chunks(stream):
+            if kind == b"ANMF":
+                header = stream.read(16)
+                left, top, _, _, duration = _numbers(header[:15])
+                decode = partial(self._pixels, header[6:12], stream.tell(), length - 16)
+                disposal = Disposal.CLEAR if header[15] & _CLEARS else Disposal.KEEP
+                blends = not header[15] & _REPLACES
+                self.patches.append(Patch(decode, 2 * left, 2 * top, duration, blends, disposal))
+            elif kind == b"VP8 ":
+                self.blocks = replace(self.blocks, lossy=True)
+            elif kind not in (b"VP8X", b"ANIM", *_FLAGS, *_PIXELS):
+                self.left_out.append(f"{kind.decode('latin-1').strip()} chunk")
+        still = Patch(lambda: imagecodecs.webp_decode(self.bytes_at(0), hasalpha=self.image.mode == "RGBA"))
         self.patches = self.patches or [still]
-        self.frames = [Frame((height, width, 3 + alpha))] * len(self.patches)
-
-    def _take(self, kind: bytes, at: int, length: int) -> None:
-        if kind == b"ICCP":
-            self.blocks = replace(self.blocks, icc_profile=self.bytes_at(at, length))
-        elif kind == b"EXIF":
-            self.blocks = replace(self.blocks, exif=Exif.parse(self.bytes_at(at, length)))
-        elif kind == b"XMP ":
-            self.blocks = replace(self.blocks, xmp=self.bytes_at(at, length))
-        elif kind == b"ANIM":
-            self.blocks = replace(self.blocks, plays=int.from_bytes(self.bytes_at(at + 4, 2), "little"))
-        elif kind == b"ANMF":
-            header = self.bytes_at(at, 20)
-            left, top, _, _, duration = _numbers(header[:15])
-            decode = partial(self._pixels, header[6:12], at + 16, length - 16)
-            disposal = Disposal.CLEAR if header[15] & _CLEARS else Disposal.KEEP
-            self.patches.append(
-                Patch(decode, 2 * left, 2 * top, duration, not header[15] & _REPLACES, disposal)
-            )
-            self._take(header[16:], 0, 0)
-        elif kind in _PIXELS:
-            self.blocks = replace(self.blocks, lossy=self.blocks.lossy or kind != b"VP8L")
-        elif kind != b"VP8X":
-            self.left_out.append(f"{kind.decode('latin-1').strip()} chunk")
 
     def _pixels(self, size: bytes, at: int, length: int) -> Array:
         """From a WebP that holds nothing but one frame."""
-        header = _chunk(b"VP8X", bytes([_HAS_ALPHA, 0, 0, 0]) + size)
-        return imagecodecs.webp_decode(
-            _chunk(b"RIFF", b"WEBP" + header + self.bytes_at(at, length)), hasalpha=True
-        )
+        chunks = _chunk(b"VP8X", bytes([_HAS_ALPHA, 0, 0, 0]) + size) + self.bytes_at(at, length)
+        return imagecodecs.webp_decode(_chunk(b"RIFF", b"WEBP" + chunks), hasalpha=True)
 
 
 def write(stream: BinaryIO, output: Output) -> None:
@@ -79,11 +57,8 @@ def write(stream: BinaryIO, output: Output) -> None:
         if before is None:
             blocks = {b"ICCP": metadata.icc_profile, b"EXIF": bytes(metadata.exif), b"XMP ": metadata.xmp}
             chunks = {kind: _chunk(kind, block) for kind, block in blocks.items() if block}
-            flags = (
-                sum(map(_FLAGS.__getitem__, chunks))
-                + _HAS_ALPHA * (pixels.shape[2] == 4)
-                + _ANIMATED * animated
-            )
+            flags = sum(_FLAGS[kind] for kind in chunks) + _ANIMATED * animated
+            flags += _HAS_ALPHA * (pixels.shape[2] == 4)
             stream.write(b"RIFF\0\0\0\0WEBP" + _chunk(b"VP8X", bytes([flags, 0, 0, 0]) + _size(pixels)))
             stream.write(chunks.pop(b"ICCP", b""))
             if animated:
@@ -103,29 +78,23 @@ def write(stream: BinaryIO, output: Output) -> None:
 
 def _encoded(pixels: Array, quality: int | None) -> bytes:
     """The chunks of one frame. Pillow's binding can keep the colour under transparent pixels."""
-    import PIL.Image
-
     file = io.BytesIO()
-    effort = (
-        {"lossless": True, "quality": 0, "method": 0}
-        if quality is None
-        else {"quality": quality, "method": 2}
+    lossless = quality is None
+    as_pillow(pixels).save(
+        file, "WEBP", exact=True, lossless=lossless, quality=quality or 0, method=0 if lossless else 2
     )
-    PIL.Image.fromarray(pixels).save(file, "WEBP", exact=True, **effort)
-    data = file.getvalue()
-    return b"".join(
-        _chunk(kind, data[at : at + size])
-        for kind, at, size in _chunks(file, 12, len(data))
-        if kind in _PIXELS
-    )
+    return b"".join(_chunk(kind, file.read(length)) for kind, length in _chunks(file) if kind in _PIXELS)
 
 
-def _chunks(stream: BinaryIO, start: int, end: int) -> Iterator[tuple[bytes, int, int]]:
+def _chunks(stream: BinaryIO) -> Iterator[tuple[bytes, int]]:
+    """The type and length of each, with the stream at its contents. A frame is followed by its own."""
+    stream.seek(4)
+    start, end = 12, 8 + int.from_bytes(stream.read(4), "little")
     while start + 8 <= end:
         stream.seek(start)
         kind, length = struct.unpack("<4sI", stream.read(8))
-        yield kind, start + 8, length
-        start += 8 + length + length % 2
+        yield kind, length
+        start += 8 + (16 if kind == b"ANMF" else length + length % 2)
 
 
 def _chunk(kind: bytes, data: bytes) -> bytes:

@@ -67,6 +67,10 @@ class Metadata:
         """Exif's, or else XMP's."""
         return self.exif.orientation or xmp.orientation(self.xmp)
 
+    @property
+    def comments(self) -> list[bytes]:
+        return [text.value for text in self.text if text.keyword == b"Comment"]
+
     def scaled(self, factor: float, down: float | None = None) -> "Metadata":
         """For the image enlarged by ``factor``, so that it prints, or lies on a map, at the same size."""
         down = down or factor

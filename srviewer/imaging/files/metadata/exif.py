@@ -1,4 +1,7 @@
-"""Exif as directories of untouched values, so that what is not edited is written back byte for byte."""
+"""Exif as directories of untouched values, so that what is not edited is written back byte for byte.
+
+Pillow's ``Exif`` would write "Zoë" back as "Zo??", and move the maker note away from its own offsets.
+"""
 
 import io
 import struct

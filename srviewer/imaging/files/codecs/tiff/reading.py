@@ -71,10 +71,7 @@ class Reader(FormatReader):
         if samples.needs_libtiff:
             import imagecodecs
 
-            try:
-                return imagecodecs.tiff_decode(self.bytes_at(0), page.index, asrgb=True)[None]
-            except imagecodecs.TiffError as error:
-                raise unsupported("this rare kind of TIFF") if "Sorry" in str(error) else error from None
+            return imagecodecs.tiff_decode(self.bytes_at(0), page.index, asrgb=True)[None]
         if number:
             data = self.bytes_at(page.dataoffsets[0] + number * page.nbytes, page.nbytes)
             array = np.frombuffer(data, page.dtype.newbyteorder(self._file.byteorder)).astype(page.dtype)
