@@ -3,7 +3,7 @@
     python benchmarks/quality.py DATA PEERS [--only PART]...
 
 DATA holds set5/ and set14/, each with x2/, x3/ and x4/ of input/ and truth/; and orl/, with s1/ to s40/.
-PEERS holds realesr-general-x4v3.pth, for the part look; perception.py says what else that needs.
+PEERS holds realesr-general-x4v3.pth, for the part look, which needs the torch extra.
 """
 
 import argparse
@@ -20,6 +20,7 @@ import peers
 import srviewer
 from srviewer.imaging.arrays import Image
 from srviewer.imaging.files import list_images, read_image
+from srviewer.imaging.metrics import Protocol, score
 from srviewer.workflows.tables import Column, Table
 
 Pairs = list[tuple[Image, Image]]
@@ -83,10 +84,10 @@ def damaged(data: Path, models: Path) -> Table:
     truths = [truth for _, truth in ready_made(data / "set14" / "x2")]
     rows = []
     for name, damage in DAMAGE.items():
-        score = partial(mean_psnr, degraded(truths, **damage))
-        bicubic = score(method="bicubic")
+        psnr = partial(mean_psnr, degraded(truths, **damage))
+        bicubic = psnr(method="bicubic")
         rows.append(
-            [name, bicubic, score(method="cascade") - bicubic, score(look=0) - bicubic, score() - bicubic]
+            [name, bicubic, psnr(method="cascade") - bicubic, psnr(look=0) - bicubic, psnr() - bicubic]
         )
     titles = "Bicubic", "Gain of cascade", "Of neural, look=0", "Of neural"
     return Table([Column("Set14 at ×2"), *(Column(title, 2) for title in titles)], rows)
@@ -130,9 +131,11 @@ def everyday_inputs(data: Path, models: Path) -> Table:
     )
 
 
-def look(data: Path, models: Path) -> Table:
-    from perception import lpips_to
+def lpips(result: Image, truth: Image) -> float:
+    return score(result, truth, Protocol(), only=["lpips"])["lpips"]
 
+
+def look(data: Path, models: Path) -> Table:
     rivals = {
         "bicubic": partial(srviewer.upscale, scale=4, method="bicubic"),
         **{f"neural, look={look}": partial(srviewer.upscale, scale=4, look=look) for look in (0, "auto", 1)},
@@ -142,8 +145,8 @@ def look(data: Path, models: Path) -> Table:
     scores = []
     for kind in everyday.DAMAGED_KINDS:
         for small, truth in everyday_pairs(data, 4, kind, 384):
-            lpips, results = lpips_to(truth), [upscale(small) for upscale in rivals.values()]
-            scores.append([(lpips(result), rgb_gain(result, small, truth)) for result in results])
+            results = [upscale(small) for upscale in rivals.values()]
+            scores.append([(lpips(result, truth), rgb_gain(result, small, truth)) for result in results])
     distances, gains = np.mean(scores, axis=0).T
     shares = 100 * (distances[0] - distances) / (distances[0] - distances[-1])
     columns = Column("LPIPS (VGG)", 3), Column("Share, % (look=1 needs 50)", 0), Column("Gain in RGB PSNR", 2)
@@ -155,10 +158,10 @@ def look(data: Path, models: Path) -> Table:
 
 def faces(data: Path, models: Path) -> Table:
     paths = [path for subject in range(21, 41) for path in list_images(data / "orl" / f"s{subject}")]
-    score = partial(mean_psnr, degraded(read_image(path).pixels for path in paths))
-    bilinear = score(method="bilinear")
+    psnr = partial(mean_psnr, degraded(read_image(path).pixels for path in paths))
+    bilinear = psnr(method="bilinear")
     rows = [
-        [name, score(method="vq", training=name) - bilinear]
+        [name, psnr(method="vq", training=name) - bilinear]
         for name in ("self", "faces", "general", "self+faces")
     ]
     return Table([Column("vq on ORL subjects 21–40 at ×2"), Column("Gain over bilinear", 2)], rows)

@@ -113,7 +113,8 @@ def networks(models: Path) -> None:
     ]
     rows = []
     for name, work, rival_name, rival, most in races:
-        taken, other = in_turn({"ours": work, "rival": rival}, 21 if rival is little else 7).values()
+        rounds = min(round(4 / max(seconds(work), seconds(rival))) + 3, 41)
+        taken, other = in_turn({"ours": work, "rival": rival}, rounds).values()
         rows.append([name, 1000 * taken, rival_name, 1000 * other, taken / other, most])
     show(
         {"neural, 960×540 at ×2": None, "ms": 0, "Beside": None, "Its ms": 0, "Ratio": 2, "At most": 2}, rows

@@ -15,7 +15,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from huggingface_hub import hf_hub_download
 
 from srviewer.cli.output import progress_bar
 from srviewer.imaging.arrays import Array
@@ -24,18 +23,24 @@ from srviewer.locations import RESOURCES
 from srviewer.methods.core.model import MODEL_SUFFIX, Model
 from srviewer.methods.neural.architecture import Architecture
 from srviewer.methods.neural.network import Network
-from srviewer.methods.neural.training.crispness import Teacher, crisp_pair, crispness_loss, texture_distance
+from srviewer.methods.neural.training.crispness import Teacher, crisp_pair, crispness_loss
 from srviewer.methods.neural.training.descent import Checkpoint, descend
-from srviewer.methods.neural.training.drawings import draw
+from srviewer.methods.neural.training.distilling import taught_pairs
+from srviewer.methods.neural.training.drawings import draw, trace
 from srviewer.methods.neural.training.estimator import estimator_loss, initial_estimator
 from srviewer.methods.neural.training.fidelity import Batches, fidelity_loss
 from srviewer.methods.neural.training.forward import initial_weights
 from srviewer.methods.neural.training.pairs import Truths, clean_pair, make_pair
 from srviewer.methods.neural.training.spoiling import Ordeal
 
-LARGE_CLEAN, LARGE_REPAIR = Architecture(32, (1,) * 9, 3), Architecture(32, (1, 1, 2, 3, 2, 1, 1, 1, 1), 8)
-SMALL_CLEAN, SMALL_REPAIR = Architecture(16, (1, 1, 1, 1), 2), Architecture(16, (1, 2, 2, 1, 1), 8)
-REPAIR_SCALES, CRISP_SCALES = {1: 0.1, 2: 0.52, 3: 0.1, 4: 0.28}, {1: 0.06, 2: 0.2, 3: 0.1, 4: 0.64}
+CLEAN_TEACHER = Architecture(32, (1,) * 9, 3)
+LARGE_CLEAN, SMALL_CLEAN = Architecture(32, (1,) * 8 + (0,), 3), Architecture(16, (1, 1, 1, 1), 2)
+LARGE_REPAIR, SMALL_REPAIR = (
+    Architecture(32, (1, 1, 2, 3, 2, 1, 1, 1, 1), 8),
+    Architecture(16, (1, 2, 2, 1, 1), 8),
+)
+LARGE_SCALES, SMALL_SCALES = {2: 0.62, 3: 0.12, 4: 0.26}, {2: 0.8, 3: 0.07, 4: 0.13}
+REPAIR_SCALES, CRISP_SCALES = {1: 0.1, 2: 0.52, 3: 0.1, 4: 0.28}, {1: 0.08, 2: 0.36, 3: 0.1, 4: 0.46}
 Weights = dict[str, Array]
 
 
@@ -43,69 +48,85 @@ Weights = dict[str, Array]
 class Workshop:
     photos: list[Array]
     drawings: list[Array]
+    cartoons: list[Array]
     teacher: Path
     folder: Path
 
     def truths(self, drawn_share: float) -> Truths:
-        return Truths(self.photos, self.drawings, drawn_share)
+        return Truths(self.photos, self.drawings + self.cartoons, drawn_share)
 
     def descend(self, name: str, start: Weights, loss: Callable, steps: int, rate: float) -> Weights:
         with progress_bar(name) as progress:
             checkpoint = Checkpoint(self.folder / f"{name}.pt", name)
             return descend(start, loss, steps, rate, checkpoint, progress, seed=steps)
 
+    def fit(self, name: str, start: Network, batches: Batches, steps: int, rate: float) -> Network:
+        form = start.architecture
+        loss = partial(fidelity_loss, batches, form.dilations, 0.5 if "repair" in name else 0.35)
+        return Network(form, self.descend(name, dict(start.weights), loss, steps, rate))
+
     def damage(self) -> None:
-        weights = self.descend(
-            "damage", initial_estimator(0), partial(estimator_loss, self.truths(0.22)), 51000, 3e-3
+        loss = partial(estimator_loss, self.truths(0.26))
+        save("damage", self.descend("damage", initial_estimator(0), loss, 130000, 2e-3))
+
+    def clean(self) -> None:
+        truths = self.truths(0.06)
+        batches = Batches(partial(clean_pair, truths), LARGE_SCALES, 14, 32)
+        teacher = self.fit("clean-teacher", untrained(CLEAN_TEACHER), batches, 67000, 3e-3)
+        # The large student starts as its teacher, with a tail that reads one pixel, which is much faster.
+        tails = {
+            name: weight.reshape(len(weight), LARGE_CLEAN.width, -1).sum(axis=2)
+            for name, weight in teacher.weights.items()
+            if name.startswith("tail")
+        }
+        batches = Batches(taught_pairs(truths, teacher, (0, 2, 5, 7), 0.85), LARGE_SCALES, 7, 48, reuse=20)
+        large = self.fit(
+            "large-clean", Network(LARGE_CLEAN, {**teacher.weights, **tails}), batches, 45000, 2e-3
         )
-        save("damage", weights)
-
-    def clean(self, size: str, form: Architecture, scales: dict[int, float], steps: int, rate: float) -> None:
-        luma_only = size == "small"  # which leaves its few weights to the luma
-        pairs = partial(clean_pair, self.truths(0.06))
-        loss = partial(
-            fidelity_loss, Batches(pairs, scales, 14, 32, luma_only=luma_only), form.dilations, 0.35
-        )
-        weights = self.descend(f"{size}-clean", initial_weights(form, 0, luma_only), loss, steps, rate)
-        weights["tail1"] *= 0  # a clean input is its own ×1
-        save(f"neural-{size}-clean", Network(form, weights).arrays)
-
-    def repair(self, size: str, form: Architecture, side: int, steps: int, rate: float) -> Network:
-        batches = Batches(partial(make_pair, self.truths(0.15), Ordeal.draw), REPAIR_SCALES, 10, side)
-        loss = partial(fidelity_loss, batches, form.dilations, 0.5)
-        network = Network(form, self.descend(f"{size}-repair", initial_weights(form, 0), loss, steps, rate))
-        save(f"neural-{size}-repair", network.arrays)
-        return network
-
-    def crisp(self, size: str, faithful: Network, stages: list[tuple[float, int, float]]) -> None:
-        """Each stage is a weight for texture, steps and a learning rate. Texture is slow, so it is last."""
+        # A short spell on the truth alone sharpens lettering again, at a cost that the mean halves.
+        batches = Batches(partial(clean_pair, truths), LARGE_SCALES, 7, 48, reuse=20)
+        sharper = self.fit("large-clean-2", large, batches, 5000, 4e-4).weights
+        large = Network(LARGE_CLEAN, {name: (large.weights[name] + sharper[name]) / 2 for name in sharper})
+        # The small one leaves its few weights to the luma.
         batches = Batches(
-            partial(crisp_pair, self.truths(0.2), Teacher(self.teacher)), CRISP_SCALES, 8, 40, reuse=40
+            taught_pairs(truths, teacher, (0, 1), 0.95), SMALL_SCALES, 7, 48, 20, luma_only=True
         )
-        distance = texture_distance(Path(hf_hub_download("timm/vgg16.tv_in1k", "model.safetensors")))
-        weights = dict(faithful.weights)
+        small = self.fit("small-clean", untrained(SMALL_CLEAN, luma_only=True), batches, 110000, 4e-3)
+        for name, network in ("large-teacher", teacher), ("large-clean", large), ("small-clean", small):
+            arrays = network.arrays
+            arrays["tail1"] *= 0  # a clean input is its own ×1
+            save(f"neural-{name}", arrays)
+
+    def repair(self, size: str, form: Architecture, side: int, steps: int, rate: float) -> None:
+        batches = Batches(partial(make_pair, self.truths(0.15), Ordeal.draw), REPAIR_SCALES, 10, side)
+        save(
+            f"neural-{size}-repair", self.fit(f"{size}-repair", untrained(form), batches, steps, rate).arrays
+        )
+
+    def crisp(self, size: str, form: Architecture, stages: list[tuple[float, int, float]]) -> None:
+        """Each stage is a weight for texture, steps and a learning rate. Texture is slow, so it is last."""
+        pairs = partial(crisp_pair, self.truths(0.17), Truths([], self.cartoons, 1), Teacher(self.teacher))
+        batches = Batches(pairs, CRISP_SCALES, 5, 52, reuse=25)
+        start = untrained(form._replace(factors=form.factors + 2))  # for the look
+        weights = dict(start.weights)
         for number, (texture, steps, rate) in enumerate(stages, 1):
-            loss = partial(crispness_loss, batches, faithful.architecture.dilations, distance, texture)
+            loss = partial(crispness_loss, batches, form.dilations, texture)
             weights = self.descend(f"{size}-crisp-{number}", weights, loss, steps, rate)
-        save(f"neural-{size}-crisp", Network(faithful.architecture, weights).arrays)
-
-
-def damaged_networks(shop: Workshop, size: str) -> None:
-    if size == "large":
-        shop.crisp(
-            size, shop.repair(size, LARGE_REPAIR, 40, 60000, 3e-3), [(0, 12500, 1.5e-3), (0.2, 10000, 1e-3)]
-        )
-    else:
-        shop.crisp(size, shop.repair(size, SMALL_REPAIR, 32, 25000, 5e-3), [(0.2, 2500, 2e-3)])
+        save(f"neural-{size}-crisp", Network(start.architecture, weights).arrays)
 
 
 RUNS: dict[str, Callable[[Workshop], None]] = {
     "damage": Workshop.damage,  # first, since the crisp networks learn from its estimates
-    "large-clean": lambda shop: shop.clean("large", LARGE_CLEAN, {2: 0.6, 3: 0.13, 4: 0.27}, 67000, 3e-3),
-    "large-damaged": lambda shop: damaged_networks(shop, "large"),
-    "small-clean": lambda shop: shop.clean("small", SMALL_CLEAN, {2: 0.75, 3: 0.08, 4: 0.17}, 56000, 5e-3),
-    "small-damaged": lambda shop: damaged_networks(shop, "small"),
+    "clean": Workshop.clean,
+    "large-repair": lambda shop: shop.repair("large", LARGE_REPAIR, 40, 60000, 3e-3),
+    "small-repair": lambda shop: shop.repair("small", SMALL_REPAIR, 32, 25000, 5e-3),
+    "large-crisp": lambda shop: shop.crisp("large", LARGE_REPAIR, [(0, 140000, 2e-3), (0.2, 5000, 4e-4)]),
+    "small-crisp": lambda shop: shop.crisp("small", SMALL_REPAIR, [(0, 40000, 3e-3)]),
 }
+
+
+def untrained(form: Architecture, luma_only: bool = False) -> Network:
+    return Network(form, initial_weights(form, 0, luma_only))
 
 
 def save(name: str, arrays: Weights) -> None:
@@ -122,7 +143,8 @@ def main() -> None:
     arguments.work.mkdir(exist_ok=True)
     photos = [read_image(path).pixels[..., :3] for path in list_images(arguments.photos, recursive=True)]
     random = np.random.default_rng(0)
-    shop = Workshop(photos, [draw(random) for _ in range(500)], arguments.teacher, arguments.work)
+    drawings, cartoons = [draw(random) for _ in range(690)], [trace(photo, random) for photo in 2 * photos]
+    shop = Workshop(photos, drawings, cartoons, arguments.teacher, arguments.work)
     for name in arguments.runs or RUNS:
         RUNS[name](shop)
 

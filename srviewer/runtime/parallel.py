@@ -49,7 +49,7 @@ def thread_count() -> int:
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     # glibc hands freed memory back to the system until it has seen a block this large freed. Until then, each
     # tile would spend longer on page faults than on a quick method's work.
-    np.empty(16 * 2**20, np.uint8)
+    np.empty(31 * 2**20, np.uint8)
     # Keyed by process too: a forked child inherits the pool but not its threads.
     return ThreadPoolExecutor(threads, POOL_THREAD_NAME)
 

@@ -50,9 +50,11 @@ def test_more_effort_gives_more_and_the_default_beats_the_best_cascade(truth, sc
     assert default > gain(small, truth, "cascade", effort="best")
 
 
-def test_onnx_runtime_gives_what_plain_correlations_do(spoilt):
-    network = shipped_network("large-repair").tuned(Damage(luma_noise=4, jpeg=0.6), 3).for_planes(3)
-    planes = np.moveaxis(spoilt[40:76, 50:88], -1, 0) / 255
+@pytest.mark.parametrize("name", ["large-repair", "large-clean", "small-clean"])
+@pytest.mark.parametrize(("scale", "count"), [(3, 3), (2, 1), (1, 3)])
+def test_onnx_runtime_gives_what_plain_correlations_do(spoilt, name, scale, count):
+    network = shipped_network(name).tuned(Damage(luma_noise=4, jpeg=0.6), scale).for_planes(count)
+    planes = np.moveaxis(spoilt[40:76, 50:87, :count], -1, 0) / 255
 
     def apply(values, layer, dilation):
         spread = np.zeros((*layer.weight.shape[:2], *2 * [dilation * (layer.weight.shape[2] - 1) + 1]))
@@ -68,18 +70,21 @@ def test_onnx_runtime_gives_what_plain_correlations_do(spoilt):
         values = apply(values, layer, dilation)
         values = np.where(values > 0, values, 0.1 * values)
     expected = apply(values, tail, 1) + apply(planes[:, rim:-rim, rim:-rim], linear, 1)
-    found = network.blocks(np.ascontiguousarray(planes, np.float32))
-    np.testing.assert_allclose(found.reshape(expected.shape), expected, atol=2e-5)
+    expected = np.einsum("cabyx->cyaxb", expected.reshape(count, scale, scale, *expected.shape[1:]))
+    found, margin = np.zeros((count, 36 * scale, 37 * scale), np.float32), scale * network.reach
+    network.add_to(found, planes.astype(np.float32), network.reach)
+    expected = expected.reshape(count, found.shape[1] - 2 * margin, -1)
+    np.testing.assert_allclose(found, np.pad(expected, [(0, 0), *2 * [(margin, margin)]]), atol=2e-5)
 
 
 def test_best_is_the_mean_over_flips_and_turns(truth):
-    small = srviewer.degrade(truth, 3)[:30, :40] / 255
+    small, told = srviewer.degrade(truth, 3)[:30, :40] / 255, {"input": "clean", "blur": 0.5}
     results = [
-        np.rot90(srviewer.upscale(np.rot90(small[::flip], turns), 3, input="clean"), -turns)[::flip]
+        np.rot90(srviewer.upscale(np.rot90(small[::flip], turns), 3, **told), -turns)[::flip]
         for turns in range(4)
         for flip in (1, -1)
     ]
-    best = srviewer.upscale(small, 3, input="clean", effort="best")
+    best = srviewer.upscale(small, 3, effort="best", **told)
     np.testing.assert_allclose(best, np.mean(results, axis=0), atol=2e-5)
 
 
@@ -208,3 +213,8 @@ def test_enlarging_never_imports_pytorch():
 def test_the_shipped_weights_stay_under_10_megabytes():
     files = [*(RESOURCES / "models").glob("neural-*"), RESOURCES / "models" / "damage.srmodel"]
     assert sum(path.stat().st_size for path in files) < 10e6
+
+
+def test_a_known_kernel_is_heeded_in_a_faint_picture():
+    faint = gaussian_filter(np.random.default_rng(0).normal(0, 0.05, (64, 64)), 1.5) + 0.5
+    assert 255 * rms(srviewer.upscale(faint, kernel="lanczos"), srviewer.upscale(faint, 2, "bicubic")) > 0.02

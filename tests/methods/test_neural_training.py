@@ -52,10 +52,10 @@ def test_training_and_enlarging_run_the_same_network(torch, monkeypatch, photo):
     trained = forward.enlarge(layers, network.architecture.dilations, forward.to_ycbcr(patches), 2).numpy()
     for damage, patch, expected in zip(damages, patches, trained, strict=True):
         tuned = network.tuned(damage, 2).for_planes(3)
-        blocks, rim = tuned.blocks(np.ascontiguousarray(patch / 255, np.float32)), 2 * (tuned.reach - 2)
-        np.testing.assert_allclose(
-            np.tensordot(TO_YCBCR, blocks[:, 0, 1], 1), expected[:, rim:-rim:2, rim + 1 : -rim : 2], atol=1e-4
-        )
+        found, rim = np.zeros((3, 96, 96), np.float32), 2 * (tuned.reach - 2)
+        tuned.add_to(found, np.float32(patch / 255), tuned.reach)
+        found = np.tensordot(TO_YCBCR, found[:, 4:-4, 4:-4], 1)
+        np.testing.assert_allclose(found[:, rim:-rim, rim:-rim], expected[:, rim:-rim, rim:-rim], atol=1e-4)
 
 
 def test_fine_tuning_learns_the_users_kind_of_picture(torch, tmp_path):
@@ -122,6 +122,7 @@ def test_the_estimator_is_trained_as_it_is_run(torch, monkeypatch, photo):
     from srviewer.methods.neural.training import estimator, forward
 
     monkeypatch.setattr(estimator, "PRECISION", torch.float32)
+    monkeypatch.setattr(estimate, "_FEWEST_PIXELS", (0, 1))  # one square alone would be trusted less
     image = srviewer.degrade(photo, noise=12)[: estimate.SIDE, : estimate.SIDE]
     weights = {name: torch.tensor(array) for name, array in shipped_model("damage").arrays.items()}
     features = estimator.square_features(weights, forward.to_ycbcr(np.moveaxis(image, -1, 0)[None]))
@@ -129,3 +130,18 @@ def test_the_estimator_is_trained_as_it_is_run(torch, monkeypatch, photo):
     assert estimate.estimate_damage(pose_problem(image, 2)).damage.luma_noise == pytest.approx(
         trained.luma_noise, rel=1e-3
     )
+
+
+def test_no_step_leaps_when_only_some_rows_have_a_gradient(torch):
+    """As the rows of the scales have: a step trains one scale."""
+    from srviewer.methods.neural.training.soap import Soap
+
+    random, weight = np.random.default_rng(0), torch.zeros(4, 32)
+    optimiser, longest = Soap([weight]), 0
+    for _ in range(300):
+        before, weight.grad = weight.clone(), torch.zeros(4, 32)
+        row = random.choice(4, p=[0.02, 0.2, 0.08, 0.7])
+        weight.grad[row] = torch.tensor(random.normal(size=32) * np.logspace(-6, 0, 32))
+        optimiser.step(1)
+        longest = max(longest, float((weight - before).norm()))
+    assert longest <= weight.numel() ** 0.5 + 0.01

@@ -8,7 +8,6 @@ import pytest
 import srviewer
 from srviewer.imaging.files import list_images, read_image
 
-NOT_YET = pytest.mark.xfail(reason="the shipped weights fall short; see docs/results.md", strict=True)
 TARGETS = [
     ({"method": "vq", "training": "self"}, 2, 35.45, 31.50),
     ({"method": "vq"}, 2, 35.60, 31.60),
@@ -21,7 +20,7 @@ TARGETS = [
     ({"method": "cascade", "effort": "best"}, 2, 37.25, 32.80),
     ({"method": "cascade", "effort": "best"}, 3, 33.16, 29.43),
     ({"method": "cascade", "effort": "best"}, 4, 30.70, 27.59),
-    pytest.param({"effort": "fast"}, 2, 37.10, 32.70, marks=NOT_YET),
+    ({"effort": "fast"}, 2, 37.10, 32.70),
     ({}, 2, 37.45, 32.95),
     ({}, 4, 31.30, 27.95),
     ({"effort": "best"}, 2, 37.60, 33.05),
@@ -106,13 +105,8 @@ EVERYDAY = {
 
 def test_everyday_inputs_are_repaired_untold(everyday_gain):
     gains = {kind: everyday_gain(kind, 2, look=0) for kind in EVERYDAY}
-    assert {kind for kind, gain in gains.items() if gain < EVERYDAY[kind]} <= {"soft"}  # tested below
+    assert {kind for kind, gain in gains.items() if gain < EVERYDAY[kind]} == set()
     assert np.mean(list(gains.values())) >= 1.65
-
-
-@NOT_YET
-def test_soft_inputs_are_repaired_untold(everyday_gain):
-    assert everyday_gain("soft", 2, look=0) >= EVERYDAY["soft"]
 
 
 @pytest.mark.parametrize("scale", [2, 4])

@@ -34,7 +34,7 @@ class Condition:
             return cls("clean")
         if kind == "auto" and (quality or noise):
             kind = "jpeg" if quality else "noisy"
-        damage, graphics = estimate_damage(problem)
+        damage, graphics, _ = estimate_damage(problem)
         compression = max(damage.jpeg, damage.webp)
         found_quality = max(quality_of(compression), 10) if compression > _LEAST_COARSENESS else 0
         found_noise = damage.luma_noise if damage.luma_noise > _LEAST_NOISE else 0

@@ -11,23 +11,29 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from srviewer.imaging.arrays import Array, Plane, colour_count
+from srviewer.imaging.kernels import BOX
 from srviewer.imaging.planes import TO_YCBCR, to_planes
+from srviewer.imaging.resampling import shrink
 from srviewer.imaging.tiling import Region, cut
 from srviewer.methods.common.damage import Damage, ramp
 from srviewer.methods.common.graph import INPUT, Graph
 from srviewer.methods.core.interface import Problem
 from srviewer.methods.core.model import shipped_model
+from srviewer.runtime.parallel import map_parallel
 
 SIDE = 44
 _SQUARES = 32
 _SPREAD = np.array([0.7548776662, 0.5698402910])
 """Multiples of these cover a unit square evenly and never line up, as steps of the golden ratio do a line."""
-_DOUBT = (0.2, 1.7)
+_DOUBT = (0.2, 1.5)
 """Between these log odds the damage fades in. Repairing a clean input costs more than missing a little."""
 _TRAINED_PIXELS, _THUMBNAIL_ODDS = 7 * SIDE**2, 2
-"""With less to see than it had in training, the network is surer than it should be."""
-_TEXTURE_ODDS, _RENDERER_ODDS = 2.5, 5
-_FEWEST_PIXELS = (12**2, 28**2)
+"""Where the squares overlap, the network sees the same pixels again, and is surer than it should be."""
+_FEWEST_PIXELS, _FEWEST_FOR_BLUR = (16**2, 56**2), (96**2, 128**2)
+_SLIGHT_BLUR, _BLUR_ODDS = (0.13, 0.25), 3
+"""Less is the network's own error; and the log odds that blur alone adds, which go if it is not believed."""
+_EDGE_STEPS = (12, 20)
+"""In grey levels, from one block of 4×4 pixels to the next. A quarter of a photograph's are mostly larger."""
 _FAINTEST = 0.06
 """In the units of the code. Less than this of any amount is the network's own error."""
 STRIDES = (1, 2, 2, 1, 1)
@@ -52,6 +58,8 @@ class Estimate(NamedTuple):
     damage: Damage = Damage()
     graphics: float = 0
     """From 0 to 1: how surely it is text or flat colour, with the sharp edges that a renderer gives."""
+    edges: float = 1
+    """From 0, for a sky, stars or a lone cell, to 1, for a picture with edges in many places."""
 
 
 def estimate_damage(problem: Problem) -> Estimate:
@@ -59,20 +67,28 @@ def estimate_damage(problem: Problem) -> Estimate:
     if problem.repaired:
         return Estimate()
     weights, describe = _network()
-    damaged, drawn, *amounts = conclude(weights, describe(_squares(problem))[None, ..., 0, 0], np)[0]
-    pixels = np.prod(problem.shape)
+    squares, pixels = _squares(problem), np.prod(problem.shape)
+    features = np.concatenate(map_parallel(describe, np.split(squares, 4)))
+    damaged, drawn, *amounts = conclude(weights, features[None, ..., 0, 0], np)[0]
     damaged -= _THUMBNAIL_ODDS * (1 - ramp(pixels, 0, _TRAINED_PIXELS))
-    found = Damage(*amounts)
-    # Real noise of any strength leaves the network in no doubt, so where it doubts, that is texture.
-    damaged -= _TEXTURE_ODDS * ramp(found.luma_noise, 0.1, 0.3)
-    # A renderer's edges count even where there are so few that the picture as a whole seems clean.
-    damaged += ramp(found.aliasing, 0.3, 0.45) * ramp(drawn, 0, 2) * _RENDERER_ODDS
-    code = np.array(amounts) * ramp(damaged, *_DOUBT) * ramp(pixels, *_FEWEST_PIXELS)
+    edges = _edges(squares)
+    # A soft subject looks just like blur, and sharpening it does great harm. Only many edges are proof.
+    proof, blurred = edges * ramp(pixels, *_FEWEST_FOR_BLUR), ramp(amounts[0], *_SLIGHT_BLUR)
+    amounts[0] = min(amounts[0], amounts[0] * proof * blurred)
+    damaged -= _BLUR_ODDS * blurred * (1 - proof)
+    code = np.array(amounts) * ramp(damaged, *_DOUBT)
+    graphics = float(ramp(drawn, 0, 2) * ramp(Damage.from_code(code).aliasing, 0.05, 0.2))
+    code *= ramp(pixels, *_FEWEST_PIXELS)
     code *= ramp(np.abs(code), _FAINTEST / 2, 2 * _FAINTEST)
     damage = Damage.from_code(code).possible
-    graphics = float(ramp(drawn, 0, 2) * ramp(damage.aliasing, 0.05, 0.2))
     # A renderer neither blurs nor sharpens.
-    return Estimate(damage._replace(softness=damage.softness * (1 - graphics)), graphics)
+    return Estimate(damage._replace(softness=damage.softness * (1 - graphics)), graphics, edges)
+
+
+def _edges(squares: Plane) -> float:
+    blocks = shrink(squares[:, 1], 4, BOX)
+    steps = np.hypot(blocks[:, 1:, 1:] - blocks[:, :-1, :-1], blocks[:, 1:, :-1] - blocks[:, :-1, 1:])
+    return float(ramp(np.sort(steps, None)[3 * steps.size // 4], *_EDGE_STEPS))
 
 
 def _squares(problem: Problem) -> Plane:

@@ -20,7 +20,7 @@ def oriented(square: Array, orientation: int) -> Array:
         square = square[:, ::-1]
     if orientation & 2:
         square = square[::-1]
-    return square.T if orientation & 4 else square
+    return square.swapaxes(0, 1) if orientation & 4 else square
 
 
 @lru_cache(maxsize=256)

@@ -3,7 +3,8 @@
 In YCbCr, ``HR = depth_to_space(linear(LR) + tail(body(head(LR))))``. The head and the linear path read 5×5
 pixels and the others 3×3. A leaky ReLU follows the head and each layer of the body.
 
-The damage and the scale are the same all over an image, so they set the weights instead of being inputs.
+The damage, the look and the scale are the same all over an image, so they set the weights instead of being
+inputs.
 """
 
 import math
@@ -29,7 +30,7 @@ class Architecture(NamedTuple):
     dilations: tuple[int, ...]
     """One for each layer of the body, and one for the tail. 0 stands for a layer that reads one pixel."""
     factors: int
-    """How many numbers the damage and the scale are boiled down to, the constant 1 included."""
+    """How many numbers the damage, the look and the scale are boiled down to, the constant 1 included."""
 
 
 class Layer(NamedTuple):
@@ -39,13 +40,13 @@ class Layer(NamedTuple):
 
 
 def fold(
-    stored: Mapping[str, Any], codes: Any, scale: int, constants: Mapping[str, Any], xp: Any
+    stored: Mapping[str, Any], codes: Any, looks: Any, scale: int, constants: Mapping[str, Any], xp: Any
 ) -> list[Layer]:
     """The head, the body, the tail and the linear path, with a first axis for the ``codes`` of damage.
 
-    ``xp`` is NumPy for enlarging, and PyTorch for training.
+    ``looks`` is one number, or a column of them. ``xp`` is NumPy for enlarging, and PyTorch for training.
     """
-    hidden = xp.tanh(codes @ stored["damage"] + stored["scale"][scale - 1])
+    hidden = xp.tanh(codes @ stored["damage"] + looks * stored["look"] + stored["scale"][scale - 1])
     factors = xp.tanh(hidden @ stored["factors"]) * constants["variable"] + constants["constant"]
 
     def mixed(name: str) -> Any:
@@ -92,6 +93,7 @@ def shapes(architecture: Architecture) -> dict[str, tuple[int, ...]]:
     depth, hidden, taps = len(dilations) - 1, 32, [9 if dilation else 1 for dilation in dilations]
     found: dict[str, tuple[int, ...]] = {
         "damage": (len(Damage()), hidden),
+        "look": (hidden,),
         "scale": (len(SCALES), hidden),
         "factors": (hidden, factors),
         "head": (factors, width, 3 * WINDOW**2),

@@ -20,8 +20,8 @@ from srviewer.methods.core.parameters import AUTO
 from srviewer.methods.neural.parameters import NeuralParameters
 from srviewer.methods.neural.restraint import faintness
 
-_CRISPEST_AUTO = 0.55
-"""The most that leaves JPEGs 0.7 dB truer than bicubic at ×2, and every everyday kind 0.2 dB at ×4."""
+_LOOK_FOR_COMPRESSION, _LOOK_FOR_NOISE = 0.4, 0.8
+"""They keep each everyday kind 0.2 dB truer than bicubic. Repairing noise or blur gains more to spend."""
 
 
 def choose_damage(problem: Problem, parameters: NeuralParameters) -> Estimate:
@@ -29,10 +29,10 @@ def choose_damage(problem: Problem, parameters: NeuralParameters) -> Estimate:
         return Estimate()
     kind, noise, quality = parameters.input, parameters.noise, parameters.quality
     if kind in ("clean", "graphics"):
-        graphics = float(kind == "graphics")
+        graphics, edges = float(kind == "graphics"), 1.0
         damage = Damage().shrunk_with(BOX if graphics else BICUBIC, 4)
     else:
-        damage, graphics = estimate_damage(problem)
+        damage, graphics, edges = estimate_damage(problem)
     if kind == "jpeg" and not (quality or damage.jpeg):
         quality = USUAL_QUALITY
     if kind == "noisy" and noise == AUTO and not damage.luma_noise:
@@ -49,23 +49,29 @@ def choose_damage(problem: Problem, parameters: NeuralParameters) -> Estimate:
         damage = damage.shrunk_with(problem.known_kernel, problem.scale, blur)._replace(stretch=0)
     elif parameters.blur != AUTO:
         damage = damage._replace(softness=Damage().shrunk_with(BICUBIC, 4, blur).softness)
-    return Estimate(damage.possible, graphics)
+    return Estimate(damage.possible, graphics, edges)
 
 
-def choose_look(problem: Problem, parameters: NeuralParameters, damage: Damage) -> float:
+def choose_look(problem: Problem, parameters: NeuralParameters, estimate: Estimate, grey: bool) -> float:
     if parameters.look != AUTO:
         return parameters.look
     if problem.image.dtype != np.uint8:  # such data is measured more often than it is looked at
         return 0
-    code = Damage(*damage.code)
-    return _CRISPEST_AUTO * float(ramp(max(code.softness, code.luma_noise, code.jpeg, code.webp), 0.25, 0.55))
+    code = Damage(*estimate.damage.code)
+    hidden = max(code.softness, code.luma_noise)
+    look = _LOOK_FOR_COMPRESSION * ramp(max(hidden, code.jpeg, code.webp), 0.2, 0.32)
+    look += (_LOOK_FOR_NOISE - _LOOK_FOR_COMPRESSION) * ramp(hidden, 0.4, 0.75)
+    # A grey picture with few edges comes from a microscope or a telescope, and has nothing to make crisp.
+    return float(look * (estimate.edges if grey else 1))
 
 
 def choose_calm(problem: Problem, parameters: NeuralParameters, damage: Damage) -> float:
     """None once there is real damage to repair, or the user has asked for something."""
-    if parameters.model or parameters.look not in (AUTO, 0) or not _left_to_the_estimate(parameters):
+    asked = parameters.model or parameters.look not in (AUTO, 0) or problem.kernel != BICUBIC
+    if asked or not _left_to_the_estimate(parameters):
         return 0
-    return faintness(problem) * (1 - float(ramp(np.abs(damage.code).max(), 0.2, 0.3)))
+    undamaged = 1 - float(ramp(np.abs(damage.code).max(), 0.2, 0.3))
+    return undamaged and undamaged * faintness(problem)
 
 
 def damage_of(degradation: Degradation, scale: int) -> Damage:

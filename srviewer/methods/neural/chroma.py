@@ -19,7 +19,8 @@ _HALVING, _NEIGHBOURHOOD = Kernel("gaussian", 1.3), Kernel("gaussian", 2.4)
 _BLOTCH = Kernel("gaussian", 3.5)
 _FAINT = 30 / 255**2
 """Luma that varies less than this says nothing of chroma."""
-_BLOTCH_SHARE = 1.5
+_BLOTCH_SHARE, _CRISP_BLOTCH_SHARE = 1.5, 2
+"""Of the noise. The eye minds a blotch more than PSNR does, so a crisp look removes stronger ones."""
 
 
 class ChromaRepair(NamedTuple):
@@ -28,10 +29,10 @@ class ChromaRepair(NamedTuple):
     blotch_height: float = 0
 
     @classmethod
-    def of(cls, damage: Damage) -> "ChromaRepair":
-        # A coarse JPEG has lost more than the halving alone.
-        lost = damage.halved_chroma * (0.45 + 0.2 * min(damage.jpeg, 1))
-        return cls(lost, _BLOTCH_SHARE * damage.chroma_noise / 255)
+    def of(cls, damage: Damage, look: float) -> "ChromaRepair":
+        # A coarse JPEG has lost more than the halving alone. Crisp edges would carry too much over.
+        lost = damage.halved_chroma * (0.45 + 0.2 * min(damage.jpeg, 1)) * (1 - look / 3)
+        return cls(lost, (_BLOTCH_SHARE + _CRISP_BLOTCH_SHARE * look) * damage.chroma_noise / 255)
 
     def margin(self, reach: int) -> int:
         """In LR pixels, after a network that reads so far."""

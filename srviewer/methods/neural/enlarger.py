@@ -1,7 +1,6 @@
 """Enlarging: the sum of one or more tuned networks."""
 
 from collections.abc import Sequence
-from itertools import product
 
 import numpy as np
 
@@ -16,7 +15,6 @@ from srviewer.runtime.parallel import checkpoint
 
 
 class NeuralEnlarger(Enlarger):
-    tile_side = 200
     enlarges_other_planes = True
 
     def __init__(
@@ -31,9 +29,11 @@ class NeuralEnlarger(Enlarger):
         self._networks, self._chroma, self._plain, self._restraint = networks, chroma, plain, restraint
         reach = max(network.reach for network in (*networks, *plain))
         self.margin = reach if chroma is None else chroma.margin(reach)
+        # Larger tiles waste less on their margins, until the allocator stops reusing their memory.
+        self.tile_side = 480 if chroma is None and len(networks[0].layers[0].weight) <= 16 else 272
 
     def enlarge(self, tile: Plane, trace: Trace | None = None) -> Plane:
-        result = _summed(self._networks, tile)
+        result = summed(self._networks, tile)
         if self._chroma is not None:
             self._chroma.apply(result, tile, self._networks[0].scale)
         if trace is not None:
@@ -47,24 +47,15 @@ class NeuralEnlarger(Enlarger):
         return result
 
     def enlarge_plane(self, tile: Plane) -> Plane:
-        return _summed(self._plain, tile)
+        return summed(self._plain, tile)
 
 
-def _summed(networks: Sequence[TunedNetwork], tile: Plane) -> Plane:
+def summed(networks: Sequence[TunedNetwork], tile: Plane) -> Plane:
     """Zero along the border, as far in as the networks reach."""
     planes, scale = tile.reshape(-1, *tile.shape[-2:]), networks[0].scale
     reach = max(network.reach for network in networks)
-
-    def blocks_of(network: TunedNetwork) -> Plane:
-        checkpoint()
-        inside = slice(reach - network.reach, network.reach - reach or None)
-        return network.blocks(np.ascontiguousarray(planes[:, inside, inside]))
-
-    blocks = blocks_of(networks[0])
-    for network in networks[1:]:
-        blocks += blocks_of(network)
     result = np.zeros((len(planes), scale * tile.shape[-2], scale * tile.shape[-1]), np.float32)
-    core = result[:, scale * reach : -scale * reach, scale * reach : -scale * reach]
-    for down, across in product(range(scale), repeat=2):
-        core[:, down::scale, across::scale] = blocks[:, down, across]
+    for network in networks:
+        checkpoint()
+        network.add_to(result, planes, reach)
     return result.reshape(*tile.shape[:-2], *result.shape[1:])

@@ -11,6 +11,7 @@ from srviewer.imaging.limits import strips
 from srviewer.methods.common.damage import Damage, ramp
 from srviewer.methods.common.estimate import Estimate
 from srviewer.methods.common.sprites import is_sprite
+from srviewer.methods.common.symmetry import ORIENTATIONS
 from srviewer.methods.core.interface import Copier, Enlarger, Problem
 from srviewer.methods.core.model import Model, load_model
 from srviewer.methods.core.parameters import AUTO
@@ -29,14 +30,12 @@ from srviewer.methods.neural.parameters import NeuralParameters
 from srviewer.methods.neural.restraint import Restraint
 from srviewer.runtime.parallel import Progress
 
-_POSES = [
-    (transpose, down, across)
-    for transpose in (False, True)
-    for down in (False, True)
-    for across in (False, True)
-]
 _SLIGHT_DAMAGE = (0.05, 0.15)
 """Over this range of the largest coded amount, the network for damaged inputs takes over from the other."""
+_FINEST = {"large": "large-teacher", "small": "small-clean"}
+"""The large clean network's teacher is slower, but better on lettering and in a mean over orientations."""
+_SLIGHT_LOOK = 0.35
+"""From this look on, the crisp network runs alone. Below it, it would be softer than the faithful one."""
 
 
 def fit(problem: Problem, parameters: NeuralParameters, progress: Progress) -> Enlarger:
@@ -47,28 +46,34 @@ def fit(problem: Problem, parameters: NeuralParameters, progress: Progress) -> E
     size, own = size_for(parameters.effort), None
     if parameters.model:
         model = load_model(parameters.model)
-        own, (damage, graphics) = Network.of(model), _damage_for(model, problem, parameters)
+        own, estimate = Network.of(model), _damage_for(model, problem, parameters)
     else:
-        damage, graphics = choose_damage(problem, parameters)
-    look = 0 if own and parameters.look == AUTO else choose_look(problem, parameters, damage)
+        estimate = choose_damage(problem, parameters)
+    damage, grey = estimate.damage, _is_grey(problem.image)
+    look = 0 if own and parameters.look == AUTO else choose_look(problem, parameters, estimate, grey)
     repair = 1 if own else float(ramp(np.abs(damage.code).max(), *_SLIGHT_DAMAGE))
-    shares = {"clean": (1 - look) * (1 - repair), "repair": (1 - look) * repair, "crisp": look}
+    # A user's model keeps its part at every look but 1.
+    crisp_look = 1 if own else max(look, _SLIGHT_LOOK)
+    crisp = look / crisp_look
+    shares = {"clean": (1 - crisp) * (1 - repair), "repair": (1 - crisp) * repair, "crisp": crisp}
+    names = {"clean": _FINEST[size]} if parameters.effort == "best" else {}
     networks = {
-        kind: own if own and kind == "repair" else shipped_network(f"{size}-{kind}")
+        kind: own if own and kind == "repair" else shipped_network(names.get(kind, f"{size}-{kind}"))
         for kind, share in shares.items()
         if share
     }
-    in_colour = any(network.sees_colour for network in networks.values()) and not _is_grey(problem.image)
-    poses, posed = len(_POSES) if parameters.effort == "best" else 1, []
+    in_colour = any(network.sees_colour for network in networks.values()) and not grey
+    poses, posed = ORIENTATIONS if parameters.effort == "best" else 1, []
     for kind, network in networks.items():
-        told = Damage() if kind == "clean" else damage
-        posed += _ready(network, told, problem.scale, shares[kind], poses, 3 if in_colour else 1)
-    for_other_planes = _ready(shipped_network(f"{size}-clean"), Damage(), problem.scale, 1, 1, 1)
+        told = Damage() if kind == "clean" else damage, crisp_look if kind == "crisp" else 0
+        count = poses - (kind in names)  # the slower network makes up its time with one orientation fewer
+        posed += _ready(network, *told, problem.scale, shares[kind], count, 3 if in_colour else 1)
+    for_other_planes = _ready(shipped_network(_FINEST[size]), Damage(), 0, problem.scale, 1, 1, 1)
     enlarger = NeuralEnlarger(
         posed,
-        ChromaRepair.of(damage) if in_colour else None,
+        ChromaRepair.of(damage, look) if in_colour else None,
         for_other_planes,
-        Restraint(choose_calm(problem, parameters, damage), graphics),
+        Restraint(choose_calm(problem, parameters, damage), estimate.graphics),
     )
     enlarger.note = "your model" if own else describe(problem, parameters, damage, look)
     enlarger.found = found_values(damage, look)
@@ -77,11 +82,11 @@ def fit(problem: Problem, parameters: NeuralParameters, progress: Progress) -> E
 
 @lru_cache(maxsize=4)
 def _ready(
-    network: Network, damage: Damage, scale: int, share: float, poses: int, planes: int
+    network: Network, damage: Damage, look: float, scale: int, share: float, poses: int, planes: int
 ) -> list[TunedNetwork]:
     """Kept, since all clean inputs take the same ones, and setting them up outlasts a small input."""
-    tuned = network.tuned(damage, scale, share / poses)
-    return [tuned.posed(*pose).for_planes(planes) for pose in _POSES[:poses]]
+    tuned = network.tuned(damage, scale, look, share / poses)
+    return [tuned.oriented(pose).for_planes(planes) for pose in range(poses)]
 
 
 def size_for(effort: str) -> str:

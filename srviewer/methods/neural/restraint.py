@@ -15,7 +15,7 @@ from srviewer.methods.common.damage import ramp
 from srviewer.methods.core.interface import Problem
 
 _LINES = 32
-_FAINT_IMAGE, _FAINT_PLACE = (3.0, 4.0), (3.0, 6.0)
+_FAINT_IMAGE, _FAINT_PLACE = (3.0, 4.0), (3.5, 7.5)
 """Fine detail, as the σ of white noise that would have as much, on a scale of 0 to 255."""
 _AROUND = Kernel("gaussian", 1.4)
 

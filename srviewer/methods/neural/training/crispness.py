@@ -1,6 +1,6 @@
 """Teaching the crisp look: a large network's edges, the truth's colours, and the truth's feel of texture."""
 
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,20 +10,21 @@ from torch import Tensor
 from torch.nn import functional
 
 from srviewer.imaging.arrays import Array, Image
+from srviewer.imaging.metrics.vgg import Vgg
 from srviewer.imaging.planes import TO_YCBCR, Levels
 from srviewer.methods.common.estimate import estimate_damage
 from srviewer.methods.core.interface import Problem
 from srviewer.methods.neural.training.descent import Loss
-from srviewer.methods.neural.training.fidelity import Batches
+from srviewer.methods.neural.training.fidelity import Batches, rms_errors
 from srviewer.methods.neural.training.forward import PRECISION, enlarge, folded
 from srviewer.methods.neural.training.pairs import PAIR_SIDE, Pair, Truths, blurred, make_pair
 from srviewer.methods.neural.training.spoiling import Ordeal, resized, to_bytes
 
 _TRUE_BELOW = 1.5
 """In LR pixels. What is broader than this σ comes from the truth, since the teacher shifts colours."""
-_VGG_BLOCKS = ((0, 2), (5, 7), (10, 12, 14), (17, 19, 21))
-_VGG_MEAN, _VGG_SPREAD = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
+_TO_RGB = torch.tensor(np.linalg.inv(TO_YCBCR))
 _TEXTURE_SIDE = 96
+_SLOPE_WEIGHT, _FAITHFUL_WEIGHT = 0.25, 3
 
 
 class Teacher:
@@ -49,78 +50,60 @@ class Teacher:
         return 255 * large[0].permute(1, 2, 0).clip(0, 1).numpy()
 
 
-def crisp_pair(truths: Truths, teacher: Teacher, scale: int, random: Generator) -> Pair:
+def crisp_pair(truths: Truths, cartoons: Truths, teacher: Teacher, scale: int, random: Generator) -> Pair:
     """Its HR picture has six channels: the model-made target, and then the truth."""
-    lr, truth, damage = make_pair(truths, _ordeal, scale, random)
-    if random.random() < 0.75:  # as it will be in use
+    # Jagged cartoons are the hardest to smooth, so they get far more than their share.
+    source, jagged_share = (cartoons, 0.8) if random.random() < 0.16 else (truths, 0.15)
+    lr, truth, damage = make_pair(source, partial(_ordeal, jagged_share), scale, random)
+    if random.random() < 0.85:  # as it will be in use
         damage = estimate_damage(Problem(lr, Levels.of_type(lr), scale)).damage
     errors = resized(teacher(lr), PAIR_SIDE * scale) - truth
     errors -= blurred(errors, _TRUE_BELOW * scale)
     # Where the teacher is far less true than bicubic, as on stars, the target is nearer the truth.
-    excess = errors.std() / (1.2 * (resized(lr, PAIR_SIDE * scale) - truth).std() + 1e-3)
+    excess = errors.std() / (1.4 * (resized(lr, PAIR_SIDE * scale) - truth).std() + 1e-3)
     return Pair(lr, np.dstack([to_bytes(truth + errors / max(excess, 1) ** 2), truth]), damage)
 
 
-def _ordeal(random: Generator, scale: int) -> Ordeal:
+def _ordeal(jagged_share: float, random: Generator, scale: int) -> Ordeal:
     ordeal = Ordeal.draw(random, scale)
-    return ordeal.jagged(random, scale) if random.random() < 0.15 else ordeal
+    ordeal = ordeal.jagged(random) if random.random() < jagged_share else ordeal
+    return ordeal.passed_around(random) if random.random() < 0.3 + jagged_share / 2 else ordeal
 
 
-def texture_distance(path: Path) -> Callable[[Tensor, Tensor], Tensor]:
-    """How far apart YCbCr patches are in the normalised features of VGG-16, which is read from ``path``."""
-    from safetensors.torch import load_file
-
-    weights = {
-        name: _ready(weight) for name, weight in load_file(path).items() if name.startswith("features")
-    }
-    to_rgb = torch.tensor(np.linalg.inv(TO_YCBCR))
-
-    def features(patches: Tensor) -> list[Tensor]:
-        values = _ready((torch.einsum("ci,niyx->ncyx", to_rgb, patches) - _VGG_MEAN) / _VGG_SPREAD)
-        found: list[Tensor] = []
-        for block in _VGG_BLOCKS:
-            values = functional.max_pool2d(values, 2) if found else values
-            for number in block:
-                layer = weights[f"features.{number}.weight"], weights[f"features.{number}.bias"]
-                values = functional.conv2d(values, *layer, padding=1).relu_()
-            found.append(values)
-        return found
-
-    def distance(made: Tensor, true: Tensor) -> Tensor:
-        pairs = zip(features(made), features(true), strict=True)
-        return (
-            1
-            - torch.stack(
-                [functional.cosine_similarity(a.float(), b.float(), eps=1e-3).mean() for a, b in pairs]
-            ).mean()
-        )
-
-    return distance
+def _texture_distances(vgg: Vgg, made: Tensor, true: Tensor) -> Tensor:
+    """How far apart each pair of YCbCr patches is, in normalised features."""
+    features = (vgg(torch.einsum("ci,niyx->ncyx", _TO_RGB, patches)) for patches in (made, true))
+    likenesses = [functional.cosine_similarity(*pair, eps=1e-3) for pair in zip(*features, strict=True)]
+    return 1 - torch.stack([likeness.mean((1, 2)) for likeness in likenesses]).mean(0)
 
 
 def crispness_loss(
-    batches: Batches,
-    dilations: tuple[int, ...],
-    distance: Callable[[Tensor, Tensor], Tensor],
-    texture_weight: float,
-    random: Generator,
+    batches: Batches, dilations: tuple[int, ...], texture_weight: float, random: Generator
 ) -> Loss:
+    """The look weighs an absolute error from the target against a squared error from the truth.
+
+    So a middling look cleans flat parts fully, which costs little PSNR, and holds back at strong edges.
+    """
     draw, channel_weights = batches.drawer(random), torch.tensor([1, 0.8, 0.8])
+    vgg = Vgg(4, PRECISION) if texture_weight else None
 
     def loss(weights: dict[str, Tensor]) -> Tensor:
         scale, lr, hr, codes = draw()
-        made, target, truth = (
-            enlarge(folded(weights, codes, scale), dilations, lr, scale),
-            hr[:, :3],
-            hr[:, 3:],
-        )
-        total = (made - target)[..., scale:-scale, scale:-scale].abs().mean((0, 2, 3)) @ channel_weights
-        if texture_weight and random.random() < 0.4:  # it takes three times as long
+        looks = torch.tensor(random.uniform(0.15, 1.25, len(lr)).clip(max=1), dtype=torch.float32)
+        made = enlarge(folded(weights, codes, scale, looks[:, None]), dilations, lr, scale)
+        target, truth = hr[:, :3], hr[:, 3:]
+        errors = (made - target)[..., scale:-scale, scale:-scale]
+        crisp = errors.abs().mean((2, 3)) @ channel_weights
+        for axis in (1, 2):  # the eye minds the slopes of luma more than its values
+            crisp = crisp + _SLOPE_WEIGHT * scale * errors[:, 0].diff(dim=axis).abs().mean((1, 2))
+        faithful = _FAITHFUL_WEIGHT * rms_errors(made, truth, scale) @ channel_weights
+        total = torch.lerp(faithful, crisp, looks).mean()
+        if vgg and random.random() < 0.4:  # it takes three times as long
             side = min(_TEXTURE_SIDE, made.shape[-1] - 4 * scale)
             first = random.integers(2 * scale, made.shape[-1] - 2 * scale - side + 1)
             count, part = max(2 * _TEXTURE_SIDE**2 // side**2, 1), slice(first, first + side)
-            texture = distance(made[:count, :, part, part], truth[:count, :, part, part])
-            total = total + texture_weight * texture
+            textures = _texture_distances(vgg, made[:count, :, part, part], truth[:count, :, part, part])
+            total = total + texture_weight * (looks[:count] * textures).mean()
         return total
 
     return loss

@@ -8,8 +8,8 @@ import matplotlib
 import numpy as np
 import PIL.Image
 from numpy.random import Generator
-from PIL import ImageDraw, ImageFont
-from scipy.ndimage import gaussian_filter
+from PIL import ImageDraw, ImageEnhance, ImageFilter, ImageFont, ImageOps
+from scipy.ndimage import gaussian_filter, gaussian_laplace, label
 
 from srviewer.imaging.arrays import Array, Image
 from srviewer.imaging.planes import LUMA_WEIGHTS
@@ -22,9 +22,28 @@ Colour = tuple[int, ...]
 
 
 def draw(random: Generator) -> Image:
-    kinds = [_text, _shapes, _cartoon, _line_art, _code, _stars, _smooth, _gratings]
-    picture = kinds[random.choice(len(kinds), p=[0.25, 0.14, 0.18, 0.11, 0.07, 0.07, 0.09, 0.09])](random)
+    shares = {
+        _text: 0.18, _interface: 0.17, _shapes: 0.1, _cartoon: 0.13, _line_art: 0.09, _code: 0.07,
+        _stars: 0.07, _smooth: 0.07, _gratings: 0.12,
+    }  # fmt: skip
+    picture = list(shares)[random.choice(len(shares), p=list(shares.values()))](random)
     return np.clip(np.rint(np.broadcast_to(np.atleast_3d(picture), (SIDE, SIDE, 3))), 0, 255).astype(np.uint8)
+
+
+def trace(photo: Image, random: Generator) -> Image:
+    """A cartoon of part of a photograph: a few flat colours, and ink along its dark lines."""
+    side = round(min(photo.shape[:2]) * random.uniform(0.3, 0.9))
+    top, left = (int(random.integers(length - side + 1)) for length in photo.shape[:2])
+    part = PIL.Image.fromarray(photo[top : top + side, left : left + side]).resize((_FINE, _FINE))
+    width = random.uniform(3, 8)
+    vivid = ImageEnhance.Color(ImageOps.equalize(part)).enhance(random.uniform(1, 2.5))
+    soft = vivid.filter(ImageFilter.GaussianBlur(1.6 * width))
+    flat = np.array(soft.quantize(int(random.integers(5, 16))).convert("RGB"))
+    ridges = gaussian_laplace(np.asarray(part.convert("L"), np.float32), width)
+    strokes = label(ridges > np.quantile(ridges, random.uniform(0.88, 0.96)))[0]
+    # Only long strokes, since specks would teach a network to make worms of grain.
+    flat[(strokes > 0) & (np.bincount(strokes.ravel()) > 40 * width**2)[strokes]] = random.integers(0, 40, 3)
+    return np.asarray(PIL.Image.fromarray(flat).reduce(_FINE // SIDE))
 
 
 def _palette(random: Generator) -> Callable[[], Colour]:
@@ -64,6 +83,28 @@ def _text(random: Generator) -> Array:
             left = int(random.integers(SIDE // 2))
             box = (left, top - size, left + int(random.integers(20, SIDE)), top + 2)
             pen.rounded_rectangle(box, int(random.integers(9)), None, colour(), int(random.integers(1, 5)))
+    return np.asarray(page)
+
+
+def _interface(random: Generator) -> Array:
+    """Mostly empty, as a window or a chart is: panels, hairlines on the pixel grid, and a few labels."""
+    accent, ground = _palette(random), int(random.choice([255, 255, 240, 192, 36, 0]))
+
+    def shade(contrast: float) -> Colour:
+        return 3 * (ground + round(contrast * (255 * (ground < 128) - ground)),)
+
+    page = PIL.Image.new("RGB", (SIDE, SIDE), shade(0))
+    pen, face = ImageDraw.Draw(page), _fonts()[random.integers(len(_fonts()))]
+    pen.fontmode = "1" if random.random() < 0.1 else "L"
+    for _ in range(random.integers(3, 25)):
+        left, top = random.integers(-30, SIDE, 2).tolist()
+        width, height = np.exp(random.uniform(0, 6, 2)).astype(int).tolist()
+        fill = accent() if random.random() < 0.2 else shade(random.uniform(0, 0.15))
+        outline = shade(random.uniform(0.1, 1)) if random.random() < 0.6 else None
+        pen.rectangle((left, top, left + width, top + height), fill, outline, int(random.choice([1, 1, 2])))
+        font = ImageFont.truetype(face, int(np.exp(random.uniform(np.log(10), np.log(40)))))
+        words = "".join(random.choice(_LETTERS, random.integers(3, 30)))
+        pen.text((left + 6, top + 4), words, shade(random.choice([1, random.uniform(0.5, 1)])), font)
     return np.asarray(page)
 
 

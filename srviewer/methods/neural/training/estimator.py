@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from srviewer.imaging.arrays import Array, Image
 from srviewer.imaging.kernels import BICUBIC, BOX, LANCZOS
-from srviewer.imaging.tiling import Region
+from srviewer.imaging.tiling import Region, cut
 from srviewer.methods.common import estimate
 from srviewer.methods.common.damage import Damage
 from srviewer.methods.neural.training.descent import Loss
@@ -21,7 +21,7 @@ from srviewer.methods.neural.training.spoiling import Ordeal, compressed, resize
 
 _CELL, _CELLS = 52, 3
 """In LR pixels, and along each side of an example."""
-_PICTURES, _SQUARES, _POOL_SIZE, _FRESH = 12, 7, 1500, 3
+_PICTURES, _SQUARES, _POOL_SIZE, _FRESH = 12, 7, 4000, 1
 _AMOUNT_WEIGHTS = torch.tensor(Damage(2, 1, 1.5, 1, 0.4, 1, 0.7, 0.3, 0.7))
 
 
@@ -38,7 +38,7 @@ def estimator_loss(truths: Truths, random: Generator) -> Loss:
     pool = [_example(truths, random) for _ in range(_PICTURES)]
 
     def loss(weights: dict[str, Tensor]) -> Tensor:
-        fresh = _FRESH if len(pool) == _POOL_SIZE else _PICTURES // 2
+        fresh = _FRESH if len(pool) == _POOL_SIZE else 3
         pool[:] = [*pool, *(_example(truths, random) for _ in range(fresh))][-_POOL_SIZE:]
         chosen = [pool[number] for number in random.integers(len(pool), size=_PICTURES)]
         squares = np.concatenate([_squares(lr, random) for lr, _ in chosen])
@@ -67,7 +67,7 @@ def _example(truths: Truths, random: Generator) -> tuple[Image, Array]:
     """An LR picture, and the right answer: whether it is damaged, whether it is drawn, and the amounts."""
     scale, picture = int(random.choice([2, 3, 4], p=[0.65, 0.15, 0.2])), truths.pick(random)
     drawn = np.mean(picture[::8, 1:] == picture[::8, :-1]) > 0.6 and truths.is_drawing(picture)
-    if drawn and random.random() < 0.3:  # as a screenshot is: never shrunk at all
+    if drawn and random.random() < 0.22:  # as a screenshot is: never shrunk at all
         return to_bytes(varied(_mosaic(picture, 1, random), random)), _answer(
             Damage().shrunk_with(BOX, 4), True
         )
@@ -75,10 +75,13 @@ def _example(truths: Truths, random: Generator) -> tuple[Image, Array]:
         truth, drawn = _soft_by_nature(_mosaic(picture, scale, random), scale, random), False
         ordeal = Ordeal(noise=random.uniform(0.7, 8) * (random.random() < 0.25))
     else:
-        truth = _mosaic(picture, scale, random)
+        close_up = not drawn and random.random() < 0.2
+        truth = _mosaic(_busy_part(picture, scale, random) if close_up else picture, scale, random)
         truth = varied(truth, random) if drawn else _imperfect(truth, scale, random)
         ordeal = _ordeal(scale, random)
     lr, damage = ordeal.apply(truth, scale, random)
+    if random.random() < 0.08:  # a thumbnail, which shows too little to be sure of much
+        lr = lr[: (side := int(random.integers(20, _CELL + 1))), :side]
     if random.random() < 0.1:  # hot pixels
         lr = lr.copy()
         lr[tuple(random.integers(len(lr), size=(2, 4)))] = random.choice([0, 255], random.choice([1, 3]))
@@ -96,10 +99,12 @@ def _ordeal(scale: int, random: Generator) -> Ordeal:
         Ordeal(): 0.28,
         Ordeal(BOX): 0.04,
         Ordeal(LANCZOS): 0.01,
-        Ordeal(blur=random.uniform(0.5, 1)): 0.07,
+        Ordeal(blur=random.uniform(0.5, 1)): 0.11,
         Ordeal(noise=random.uniform(0.7, 3), grey_share=random.choice(2)): 0.04,
         camera: 0.07,
-        anything.jagged(random, scale): 0.04,
+        anything.jagged(random): 0.03,
+        anything.jagged(random).passed_around(random): 0.03,
+        anything.passed_around(random): 0.06,
     }
     return [*shares, anything][random.choice(len(shares) + 1, p=[*shares.values(), 1 - sum(shares.values())])]
 
@@ -130,8 +135,15 @@ def _mosaic(picture: Image, scale: int, random: Generator) -> Image:
     """Cells from all over, as the squares will be. In one crop, a background would pass for blur."""
     cells = [square_of(picture, _CELL * scale, random) for _ in range(_CELLS**2)]
     if random.random() < 0.15:  # mostly empty, as a page is
-        cells[3:] = [np.broadcast_to(cells[-1][0, 0], cells[0].shape)] * (len(cells) - 3)
+        kept = random.integers(2, 5)
+        cells[kept:] = [np.broadcast_to(cells[-1][0, 0], cells[0].shape)] * (len(cells) - kept)
     return np.vstack([np.hstack(cells[row::_CELLS]) for row in range(_CELLS)])
+
+
+def _busy_part(photo: Image, scale: int, random: Generator) -> Image:
+    """Such as grass or gravel from edge to edge, which is easily taken for noise."""
+    parts = [square_of(photo, 2 * _CELL * scale, random) for _ in range(6)]
+    return max(parts, key=lambda part: np.median(np.abs(np.diff(part[::8, ::scale, 1].astype(np.int16)))))
 
 
 def _imperfect(photo: Image, scale: int, random: Generator) -> Array:
@@ -162,5 +174,7 @@ def _squares(lr: Image, random: Generator) -> Image:
     (lr,) = posed([lr], random)
     cells = np.column_stack(np.divmod(random.permutation(_CELLS**2)[:_SQUARES], _CELLS))
     corners = cells * _CELL + random.integers(2, _CELL - estimate.SIDE - 1, size=cells.shape)
+    if len(lr) <= _CELL:
+        corners = np.rint(random.random(cells.shape) * (len(lr) - estimate.SIDE)).astype(int)
     square = Region(0, 0, estimate.SIDE, estimate.SIDE)
-    return np.stack([np.moveaxis(lr[square.moved(*corner).slices], -1, 0) for corner in corners])
+    return np.stack([np.moveaxis(cut(lr, square.moved(*corner)), -1, 0) for corner in corners])

@@ -54,11 +54,15 @@ def fidelity_loss(
 
     def loss(weights: dict[str, Tensor]) -> Tensor:
         scale, lr, hr, codes = draw()
-        errors = enlarge(folded(weights, codes, scale), dilations, lr, scale) - hr
-        rms = (errors[..., scale:-scale, scale:-scale].square().mean((2, 3)) + 2e-7).sqrt()
+        rms = rms_errors(enlarge(folded(weights, codes, scale), dilations, lr, scale), hr, scale)
         return (_KNEE * torch.log1p(rms / _KNEE) @ channel_weights).mean()
 
     return loss
+
+
+def rms_errors(made: Tensor, truth: Tensor, scale: int) -> Tensor:
+    """For each patch and channel, without the rim that padding spoils most."""
+    return ((made - truth)[..., scale:-scale, scale:-scale].square().mean((2, 3)) + 2e-7).sqrt()
 
 
 def _misjudged(codes: Array, random: Generator) -> Array:

@@ -27,7 +27,7 @@ def initial_weights(architecture: Architecture, seed: int, luma_only: bool = Fal
     random = np.random.default_rng(seed)
     stored = {name: np.zeros(shape, np.float32) for name, shape in shapes(architecture).items()}
     for name, array in stored.items():
-        spread = {"damage": 0.7, "scale": 0.3, "factors": 0.2, "body": 0.017, "tail": 0.003}
+        spread = {"damage": 0.7, "look": 0.5, "scale": 0.3, "factors": 0.2, "body": 0.017, "tail": 0.003}
         array += random.normal(0, spread.get(name.rstrip("0123456789"), 0), array.shape)
         if name.startswith("body"):
             taps = array.shape[1] // len(array)
@@ -46,9 +46,9 @@ def to_ycbcr(patches: Array) -> Tensor:
     return torch.from_numpy(planes.reshape(patches.shape))
 
 
-def folded(stored: dict[str, Tensor], codes: Tensor, scale: int) -> list[Layer]:
+def folded(stored: dict[str, Tensor], codes: Tensor, scale: int, looks: Tensor | float = 0) -> list[Layer]:
     fixed = {name: torch.from_numpy(array) for name, array in constants(len(stored["head"]), scale).items()}
-    return fold(stored, codes, scale, fixed, torch)
+    return fold(stored, codes, looks, scale, fixed, torch)
 
 
 def enlarge(layers: list[Layer], dilations: tuple[int, ...], lr: Tensor, scale: int) -> Tensor:

@@ -21,7 +21,7 @@ from srviewer.methods.neural.training.pairs import PAIR_SIDE, Pair, Truths, make
 from srviewer.methods.neural.training.spoiling import Ordeal, to_bytes
 from srviewer.runtime.parallel import Progress
 
-_RATES = {"shipped": 5e-4, "scratch": 3e-3}
+_RATES = {"shipped": 1e-3, "scratch": 3e-3}
 
 
 def train(images: TrainingSet, parameters: NeuralParameters, progress: Progress) -> dict[str, Array]:

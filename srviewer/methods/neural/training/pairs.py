@@ -11,6 +11,7 @@ from srviewer.imaging.arrays import Array, Image
 from srviewer.imaging.kernels import BOX
 from srviewer.imaging.tiling import Region
 from srviewer.methods.common.damage import Damage
+from srviewer.methods.common.symmetry import ORIENTATIONS, oriented
 from srviewer.methods.neural.training.spoiling import Ordeal, resized, to_bytes
 
 PAIR_SIDE = 80
@@ -135,8 +136,8 @@ class Pool:
 
 def posed(pictures: list[Image], random: Generator) -> list[Image]:
     """All turned and flipped in one of the eight ways."""
-    quarter_turns, flip = int(random.integers(4)), random.choice([1, -1])
-    return [np.rot90(picture, quarter_turns)[::flip] for picture in pictures]
+    orientation = int(random.integers(ORIENTATIONS))
+    return [oriented(picture, orientation) for picture in pictures]
 
 
 def _shrunk(photo: Image, factor: float) -> Image:

@@ -59,4 +59,6 @@ def _direction(gradient: Tensor, state: dict[str, Any]) -> Tensor:
     state["mean"].lerp_(gradient, 1 - _MOMENTUM)
     state["square"].lerp_(rotated(gradient).square(), 1 - _MEMORY)
     unbias = (1 - _MEMORY**step) ** 0.5 / (1 - _MOMENTUM**step)
-    return rotated(rotated(state["mean"]) / (state["square"].sqrt() + 1e-10), back=True) * unbias
+    ratios = unbias * rotated(state["mean"]) / (state["square"].sqrt() + 1e-10)
+    # Just after a new basis, a direction may have momentum but no variance yet, and would leap.
+    return rotated(ratios.clamp_(-1, 1), back=True)

@@ -38,6 +38,8 @@ class Ordeal:
     stretch: float = 1
     earlier_quality: int = 0
     """That of a JPEG that the picture had been before."""
+    later_quality: int = 0
+    """That of a JPEG that it was saved as in the end."""
 
     @classmethod
     def draw(cls, random: Generator, scale: int) -> "Ordeal":
@@ -67,10 +69,21 @@ class Ordeal:
             earlier_quality=int(random.integers(50, 95)) * (bool(codec) and chance(0.1)),
         )
 
-    def jagged(self, random: Generator, scale: int) -> "Ordeal":
+    def jagged(self, random: Generator) -> "Ordeal":
         """As a thumbnail that was made by picking pixels, and perhaps sharpened."""
-        kernel, sharpening = Kernel("gaussian", 0.12 * scale), max(random.uniform(-0.5, 0.8), 0)
+        kernel, sharpening = Kernel("gaussian", random.uniform(0.25, 0.5)), max(random.uniform(-0.6, 1.2), 0)
         return replace(self, kernel=kernel, blur=0, sharpening=sharpening, stretch=1)
+
+    def passed_around(self, random: Generator) -> "Ordeal":
+        """As on the web: a coarse JPEG, perhaps resized, and then saved again at a better quality."""
+        return replace(
+            self,
+            noise=min(self.noise, random.uniform(0, 10)),
+            codec="JPEG",
+            quality=int(random.integers(20, 75)),
+            stretch=math.exp(random.uniform(-0.35, 0.7)) if random.random() < 0.6 else 1,
+            later_quality=int(random.integers(60, 95)) * (random.random() < 0.75),
+        )
 
     def apply(self, truth: Array, scale: int, random: Generator) -> tuple[Image, Damage]:
         """The 8-bit LR picture of a square RGB truth with white at 255, and the amounts of its damage."""
@@ -94,9 +107,8 @@ class Ordeal:
             )
             damage = damage._replace(luma_noise=luma, chroma_noise=sum(chroma) / 2, grain=self.grain)
         pixels = to_bytes(small)
-        if self.earlier_quality:  # on another grid of blocks
-            shifted = np.pad(pixels, ((3, 0), (5, 0), (0, 0)), "edge")
-            pixels = compressed(shifted, "JPEG", self.earlier_quality, True)[3:, 5:]
+        if self.earlier_quality:
+            pixels = _shifted_jpeg(pixels, self.earlier_quality, random)
             damage = damage._replace(jpeg=coarseness(self.earlier_quality), halved_chroma=1)
         if self.codec:
             pixels, amount = (
@@ -111,6 +123,9 @@ class Ordeal:
         if between != side:
             kernel = [BICUBIC, BICUBIC, LANCZOS, BILINEAR][random.integers(4)]
             pixels = to_bytes(resized(pixels, side, kernel))
+        if self.later_quality:
+            pixels = _shifted_jpeg(pixels, self.later_quality, random)
+            damage = damage._replace(jpeg=math.hypot(damage.jpeg, coarseness(self.later_quality)))
         return pixels, damage
 
     def _noise(self, small: Array, grey: bool, random: Generator) -> Array:
@@ -138,3 +153,10 @@ def compressed(pixels: Image, codec: str, quality: int, halves_chroma: bool) -> 
     stream = io.BytesIO()
     PIL.Image.fromarray(pixels).save(stream, codec, quality=quality, subsampling=2 * halves_chroma)
     return np.asarray(PIL.Image.open(stream).convert("RGB"))
+
+
+def _shifted_jpeg(pixels: Image, quality: int, random: Generator) -> Image:
+    """On another grid of blocks, as after a crop."""
+    top, left = random.integers(8, size=2)
+    shifted = np.pad(pixels, ((top, 0), (left, 0), (0, 0)), "edge")
+    return compressed(shifted, "JPEG", quality, True)[top:, left:]
