@@ -120,7 +120,7 @@ RUNS: dict[str, Callable[[Workshop], None]] = {
     "clean": Workshop.clean,
     "large-repair": lambda shop: shop.repair("large", LARGE_REPAIR, 40, 60000, 3e-3),
     "small-repair": lambda shop: shop.repair("small", SMALL_REPAIR, 32, 25000, 5e-3),
-    "large-crisp": lambda shop: shop.crisp("large", LARGE_REPAIR, [(0, 140000, 2e-3), (0.2, 5000, 4e-4)]),
+    "large-crisp": lambda shop: shop.crisp("large", LARGE_REPAIR, [(0, 140000, 2e-3), (2, 9000, 9e-4)]),
     "small-crisp": lambda shop: shop.crisp("small", SMALL_REPAIR, [(0, 40000, 3e-3)]),
 }
 

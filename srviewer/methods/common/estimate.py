@@ -72,8 +72,10 @@ def estimate_damage(problem: Problem) -> Estimate:
     damaged, drawn, *amounts = conclude(weights, features[None, ..., 0, 0], np)[0]
     damaged -= _THUMBNAIL_ODDS * (1 - ramp(pixels, 0, _TRAINED_PIXELS))
     edges = _edges(squares)
-    # A soft subject looks just like blur, and sharpening it does great harm. Only many edges are proof.
-    proof, blurred = edges * ramp(pixels, *_FEWEST_FOR_BLUR), ramp(amounts[0], *_SLIGHT_BLUR)
+    # A soft subject looks just like blur, and sharpening it does great harm. Only many edges are proof,
+    # and in a small grey picture they may all be one cell's.
+    proof = edges * (ramp(pixels, *_FEWEST_FOR_BLUR) if np.array_equal(squares[:, 0], squares[:, 2]) else 1)
+    blurred = ramp(amounts[0], *_SLIGHT_BLUR)
     amounts[0] = min(amounts[0], amounts[0] * proof * blurred)
     damaged -= _BLUR_ODDS * blurred * (1 - proof)
     code = np.array(amounts) * ramp(damaged, *_DOUBT)

@@ -20,8 +20,8 @@ from srviewer.methods.core.parameters import AUTO
 from srviewer.methods.neural.parameters import NeuralParameters
 from srviewer.methods.neural.restraint import faintness
 
-_LOOK_FOR_COMPRESSION, _LOOK_FOR_NOISE = 0.4, 0.8
-"""They keep each everyday kind 0.2 dB truer than bicubic. Repairing noise or blur gains more to spend."""
+_LOOK_FOR_COMPRESSION, _LOOK_FOR_NOISE = {1: 0.2, 2: 0.2, 3: 0.4, 4: 0.4}, 0.8
+"""By scale. JPEGs stay 0.7 dB truer than bicubic at ×2, and every everyday kind 0.2 dB at any scale."""
 
 
 def choose_damage(problem: Problem, parameters: NeuralParameters) -> Estimate:
@@ -58,11 +58,11 @@ def choose_look(problem: Problem, parameters: NeuralParameters, estimate: Estima
     if problem.image.dtype != np.uint8:  # such data is measured more often than it is looked at
         return 0
     code = Damage(*estimate.damage.code)
-    hidden = max(code.softness, code.luma_noise)
-    look = _LOOK_FOR_COMPRESSION * ramp(max(hidden, code.jpeg, code.webp), 0.2, 0.32)
-    look += (_LOOK_FOR_NOISE - _LOOK_FOR_COMPRESSION) * ramp(hidden, 0.4, 0.75)
+    hidden, usual = max(code.softness, code.luma_noise), _LOOK_FOR_COMPRESSION[problem.scale]
+    look = usual * ramp(max(hidden, code.jpeg, code.webp), 0.2, 0.32)
+    look += (_LOOK_FOR_NOISE - usual) * ramp(hidden, 0.4, 0.75)  # repairing these gains more to spend
     # A grey picture with few edges comes from a microscope or a telescope, and has nothing to make crisp.
-    return float(look * (estimate.edges if grey else 1))
+    return float(look * (estimate.edges**2 if grey else 1))
 
 
 def choose_calm(problem: Problem, parameters: NeuralParameters, damage: Damage) -> float:

@@ -34,8 +34,8 @@ _SLIGHT_DAMAGE = (0.05, 0.15)
 """Over this range of the largest coded amount, the network for damaged inputs takes over from the other."""
 _FINEST = {"large": "large-teacher", "small": "small-clean"}
 """The large clean network's teacher is slower, but better on lettering and in a mean over orientations."""
-_SLIGHT_LOOK = 0.35
-"""From this look on, the crisp network runs alone. Below it, it would be softer than the faithful one."""
+_SLIGHT_LOOK = 0.2
+"""From this look on, the crisp network runs alone. It has not learned much lower ones."""
 
 
 def fit(problem: Problem, parameters: NeuralParameters, progress: Progress) -> Enlarger:

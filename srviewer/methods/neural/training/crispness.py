@@ -73,7 +73,7 @@ def _ordeal(jagged_share: float, random: Generator, scale: int) -> Ordeal:
 def _texture_distances(vgg: Vgg, made: Tensor, true: Tensor) -> Tensor:
     """How far apart each pair of YCbCr patches is, in normalised features."""
     features = (vgg(torch.einsum("ci,niyx->ncyx", _TO_RGB, patches)) for patches in (made, true))
-    likenesses = [functional.cosine_similarity(*pair, eps=1e-3) for pair in zip(*features, strict=True)]
+    likenesses = [functional.cosine_similarity(a, b, eps=1e-3) for a, b in zip(*features, strict=True)]
     return 1 - torch.stack([likeness.mean((1, 2)) for likeness in likenesses]).mean(0)
 
 
