@@ -125,6 +125,7 @@ class FileList(QAbstractListModel):
         self, items: list[Item], recipe: Recipe, options: SaveOptions, overwrite: bool, folder: Path
     ) -> None:
         entries = {entry.path: entry for entry in self.entries}
+        items = [item for item in items if item.source in entries]  # a folder may have gained files since
         wanted = {item.source for item in items}
         for entry in self.entries:
             entry.stage, entry.done, entry.has_notes = (
