@@ -169,3 +169,12 @@ def test_of_ten_thousand_files_only_those_in_sight_are_read(empty_window, settle
     settle(empty_window)
     assert empty_window.comparison.source.name == "9999.png"
     assert 0 < len(strip.thumbnails.pictures) < 30
+
+
+def test_a_file_that_arrived_after_the_listing_does_not_stop_the_rest(window, settle, album):
+    shutil.copy(album / "b.png", album / "aa.png")
+    dialog = save_all(window)
+    settle(window)
+    QTest.mouseClick(dialog.start, LEFT)
+    settle(window)
+    assert results(album) == ["b.png", "c.png", "shoes/c.png"]
